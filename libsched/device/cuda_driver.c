@@ -1,0 +1,68 @@
+#include "cuda_driver.h"
+
+#include <dlfcn.h>
+#include <gpusched.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+struct driver cu;
+static struct driver_start start;
+
+#define TEXT(name) #name
+
+static gpusched_function find(const char *name)
+{
+    void *address = dlsym(start.library, name);
+    gpusched_function function;
+    memcpy(&function, &address, sizeof function);
+    return function;
+}
+
+static gpusched_function require(const char *name)
+{
+    gpusched_function function = find(name);
+    if (!function && !start.missing_symbol)
+        start.missing_symbol = name;
+    return function;
+}
+
+static void load(void)
+{
+    start.library = dlopen("libcuda.so.1", RTLD_NOW);
+    if (!start.library) {
+        snprintf(start.load_error, sizeof start.load_error, "%s", dlerror());
+        return;
+    }
+#define REQUIRE(name) cu.name = (__typeof__(cu.name))require(TEXT(name));
+#define FIND(name) cu.name = (__typeof__(cu.name))find(TEXT(name));
+    DRIVER_FUNCTIONS(REQUIRE)
+    PARTITION_FUNCTIONS(FIND)
+    if (cu.cuDriverGetVersion && cu.cuDriverGetVersion(&start.version) != CUDA_SUCCESS)
+        start.version = 0;
+    if (cu.cuInit)
+        start.init = cu.cuInit(0);
+    /* Code built by one major version of the toolkit needs a driver of at least that version. */
+    start.ready = !start.missing_symbol && start.init == CUDA_SUCCESS &&
+                  start.version / 1000 >= CUDA_VERSION / 1000;
+}
+
+const struct driver_start *driver_start(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
+    return &start;
+}
+
+const char *driver_error_name(CUresult result)
+{
+    const char *name = NULL;
+    if (!cu.cuGetErrorName || cu.cuGetErrorName(result, &name) != CUDA_SUCCESS || !name)
+        return "unknown error";
+    return name;
+}
+
+gpusched_function gpusched_cuda_function(const char *name)
+{
+    return name && driver_start()->library ? find(name) : NULL;
+}

@@ -1,0 +1,13 @@
+# $(call suite,NAME,SOURCES,FURTHER PREREQUISITES,LINK FLAGS) builds $(BUILD)/tests/NAME.
+define suite
+$(BUILD)/tests/$(1): $(call objects,$(2) tests/support/suite.c) $(3)
+	@mkdir -p $$(@D)
+	$$(CC) $$(filter %.o,$$^) $$(LINK) $(4) $$(OPENMP) -lcunit -ldl -lm -o $$@
+test-programs: $(BUILD)/tests/$(1)
+endef
+
+$(BUILD)/obj/tests/%.o: INCLUDES += -Itests -Ilibsched
+
+.PHONY: test test-programs
+test: all test-programs
+	python3 tests/run.py $(BUILD) $(TESTS)
