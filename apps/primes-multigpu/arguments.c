@@ -1,0 +1,133 @@
+#include "arguments.h"
+
+#include "number.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { LONGEST_QUOTE = 60 };
+
+gpusched_status refuse_argument(const char *name, const char *text, const char *cause)
+{
+    size_t length = strnlen(text, LONGEST_QUOTE);
+    while (length && (text[length] & 0xc0) == 0x80) /* cut between UTF-8 characters */
+        length--;
+    return gpusched_fail(GPUSCHED_ERROR_INVALID, "%s '%.*s%s' %s", name, (int)length, text,
+                         text[length] ? "..." : "", cause);
+}
+
+gpusched_status number_argument(const char *name, const char *text, uint64_t *value)
+{
+    const char *cause = number_parse(text, value);
+    return cause ? refuse_argument(name, text, cause) : GPUSCHED_OK;
+}
+
+gpusched_status duration_argument(const char *name, const char *text, double *seconds)
+{
+    const char *cause = duration_parse(text, seconds);
+    return cause ? refuse_argument(name, text, cause) : GPUSCHED_OK;
+}
+
+static int within_edits(const char *typed, size_t length, const char *word, int edits)
+{
+    for (; length && *word && tolower((unsigned char)*typed) == *word; length--)
+        typed++, word++;
+    if (!length || !*word)
+        return length + strlen(word) <= (size_t)edits;
+    if (!edits--)
+        return 0;
+    int swapped = length > 1 && typed[0] == word[1] && typed[1] == word[0];
+    return (swapped && within_edits(typed + 2, length - 2, word + 2, edits)) ||
+           within_edits(typed + 1, length - 1, word + 1, edits) ||
+           within_edits(typed + 1, length - 1, word, edits) ||
+           within_edits(typed, length, word + 1, edits);
+}
+
+int resembles(const char *typed, size_t length, const char *word)
+{
+    return within_edits(typed, length, word, strlen(word) > 5 ? 2 : 1);
+}
+
+static gpusched_status refuse_unknown(const char *typed, const struct option *options)
+{
+    const char *name = typed + strspn(typed, "-");
+    size_t length = strcspn(name, "=");
+    char cause[256] = "is unknown; see --help";
+    int matches = 0;
+    for (; options->name; options++) {
+        if (!resembles(name, length, options->name) &&
+            (!length || strncmp(name, options->name, length) != 0))
+            continue;
+        size_t end = matches++ ? strlen(cause) - 1 : 0;
+        snprintf(cause + end, sizeof cause - end, "%s --%s?",
+                 end ? " or" : "is unknown; did you mean", options->name);
+    }
+    return refuse_argument("option", typed, cause);
+}
+
+/* getopt_long leaves the key in optopt if it knows the option. */
+static gpusched_status refuse_option(int key, const char *typed, const struct option *options)
+{
+    if (key == ':')
+        return refuse_argument("option", typed, "needs a value");
+    if (optopt && typed[1] == '-')
+        return refuse_argument("option", typed, "takes no value");
+    return refuse_unknown(typed, options);
+}
+
+static const struct option *find_option(const char *name, const struct option *options)
+{
+    for (; options->name; options++)
+        if (!strcmp(name, options->name))
+            return options;
+    return NULL;
+}
+
+/* Else "--checkpoint --json" would write a file of that name. */
+static int looks_like_option(const char *value)
+{
+    return value[0] == '-' && (value[1] == '-' || isalpha((unsigned char)value[1]));
+}
+
+/* For getopt_long: operands come in order, a missing value is told apart, and "-1" or "-.5" reads
+ * as an option whose value is the rest of the number. */
+#define NUMBER_STARTS "0123456789.("
+#define LETTERS_PREFIX "-:0::1::2::3::4::5::6::7::8::9::.::(::"
+
+static void list_letters(const struct option *options, char *letters)
+{
+    letters = stpcpy(letters, LETTERS_PREFIX);
+    for (; options->name; options++)
+        if (options->val < KEY_LONG)
+            letters += sprintf(letters, "%c%s", options->val, options->has_arg ? ":" : "");
+}
+
+gpusched_status parse_arguments(int argc, char **argv, const struct option *options,
+                                argument_handler handle, void *user)
+{
+    char letters[sizeof LETTERS_PREFIX + 2 * (size_t)KEY_LONG];
+    list_letters(options, letters);
+    gpusched_status status = GPUSCHED_OK;
+    optind = 0;
+    for (int key, at = 1; !status && (key = getopt_long(argc, argv, letters, options, NULL)) != -1;
+         at = optind) {
+        const char *typed = argv[at];
+        /* As letters, "-dist" would be -d with the value "ist". */
+        if (key != KEY_OPERAND && find_option(typed + 1, options))
+            status = refuse_unknown(typed, options);
+        else if (key == '?' || key == ':')
+            status = refuse_option(key, typed, options);
+        else if (optind == at + 2 && looks_like_option(optarg))
+            status = refuse_option(':', typed, options);
+        else if (key >= KEY_LONG || !strchr(NUMBER_STARTS, key))
+            status = handle(key, optarg, user);
+        else if (typed[1] == key)
+            status = handle(KEY_OPERAND, typed, user);
+        else
+            status = refuse_unknown(typed, options);
+    }
+    while (!status && optind < argc)
+        status = handle(KEY_OPERAND, argv[optind++], user);
+    return status;
+}
