@@ -1,0 +1,42 @@
+#include "options.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+void print_count_help(void)
+{
+    printf("Options:\n"
+           "  -d, --dist N             STOP is START + N\n"
+           "  -p, --print              list the primes in order, one a line\n"
+           "  -q, --quiet              print the bare count\n"
+           "      --sum                also add the primes up, modulo 2^64\n"
+           "      --json               print one JSON document\n"
+           "      --devices LIST       comma-separated: gpu, 0, 0-3, a UUID, a PCI address,\n"
+           "                           0@32 (32 SMs of card 0), cpu, cpu:N. Default: every\n"
+           "                           GPU, or the CPU if there is none\n"
+           "      --policy NAME        adaptive (default), static, weighted, dynamic, guided\n"
+           "                           or factoring\n"
+           "      --pin                pin each GPU's thread to the cores near its card\n"
+           "      --deadline TIME      retire a GPU that takes longer over one chunk\n"
+           "                           (default %d s; 0 for no limit)\n"
+           "      --kernel NAME        sieve (default), or trial for trial division\n"
+           "      --work-unit N        numbers a thread in trial division (default 256)\n"
+           "      --checkpoint FILE    save progress there, and resume from it if it exists\n"
+           "      --checkpoint-every TIME\n"
+           "                           time between saves (default 60 s)\n"
+           "      --trace FILE         write a timeline that Perfetto opens\n"
+           "  -h, --help               print this help\n"
+           "  -V, --version            print the version\n"
+           "\n"
+           "Numbers are exact, up to 2^64-1: 1e12, 10^12, 1,000,000, 0xffff, 2^64-1e9.\n"
+           "Times are seconds, or have a unit: 500ms, 5m, 2h.\n"
+           "\n"
+           "Exit status: 0 done, 1 the run failed, 2 bad usage, 3 no usable GPU or not the\n"
+           "ones asked for, 130 or 143 stopped by SIGINT or SIGTERM.\n",
+           DEFAULT_DEADLINE_SECONDS);
+}
+
+void print_version(void)
+{
+    printf("%s %s\n", program_invocation_short_name, gpusched_version());
+}
