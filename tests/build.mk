@@ -6,6 +6,10 @@ $(BUILD)/tests/$(1): $(call objects,$(2) tests/support/suite.c) $(3)
 test-programs: $(BUILD)/tests/$(1)
 endef
 
+# The simulated driver, which needs the toolkit, and how a suite links it.
+SIM := $(BUILD)/sim/libcuda.so.1
+SIM_LIBS = -L$(BUILD)/sim -Wl,-rpath,'$$ORIGIN/../sim' -lcuda
+
 $(BUILD)/obj/tests/%.o: INCLUDES += -Itests -Ilibsched
 
 .PHONY: test test-programs
