@@ -17,6 +17,10 @@ typedef enum gpusched_primes_kernel {
     GPUSCHED_PRIMES_TRIAL = 1
 } gpusched_primes_kernel;
 
+/* The largest stop and work unit of trial division. */
+#define GPUSCHED_PRIMES_TRIAL_LIMIT UINT64_C(1000000000000)
+#define GPUSCHED_PRIMES_WORK_UNIT_LIMIT 1048576
+
 typedef struct gpusched_primes_query {
     size_t size;
     uint64_t start, stop;

@@ -1,0 +1,5 @@
+PRIMES := $(BUILD)/lib/libgpusched_primes.so
+PRIMES_OBJECTS := $(call objects,$(call with_toolkit,$(wildcard libsched/primes/*.c)))
+PRIMES_LIBS := -lgpusched -lprimesieve -lm
+
+$(eval $(call library,gpusched_primes,$(PRIMES_OBJECTS),$(PRIMES_LIBS),$(CORE)))
