@@ -9,9 +9,9 @@ CORE_LIBS := $(OPENMP) -ldl -lm
 
 $(BUILD)/obj/libsched/%.o: INCLUDES += -Ilibsched
 
-ifneq ($(shell pkg-config --exists hwloc 2>/dev/null && echo yes),)
+ifneq ($(HWLOC_LIBS),)
 $(CORE_OBJECTS): INCLUDES += -DHAVE_HWLOC $(shell pkg-config --cflags hwloc)
-CORE_LIBS += $(shell pkg-config --libs hwloc)
+CORE_LIBS += $(HWLOC_LIBS)
 endif
 
 $(eval $(call library,gpusched,$(CORE_OBJECTS),$(CORE_LIBS)))

@@ -8,7 +8,7 @@ endef
 
 # The simulated driver, which needs the toolkit, and how a suite links it.
 SIM := $(BUILD)/sim/libcuda.so.1
-SIM_LIBS = -L$(BUILD)/sim -Wl,-rpath,'$$ORIGIN/../sim' -lcuda
+SIM_LIBS = $(SIM) -Wl,-rpath,'$$ORIGIN/../sim'
 
 $(BUILD)/obj/tests/%.o: INCLUDES += -Itests -Ilibsched
 
