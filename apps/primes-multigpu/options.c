@@ -72,8 +72,9 @@ static gpusched_status read_work_unit(const char *text, uint32_t *work_unit)
     uint64_t value;
     if (number_argument("--work-unit", text, &value))
         return GPUSCHED_ERROR_INVALID;
-    if (!value || value > UINT32_MAX)
-        return refuse_argument("--work-unit", text, "is not between 1 and 2^32-1");
+    if (!value || value > GPUSCHED_PRIMES_WORK_UNIT_LIMIT)
+        return gpusched_fail(GPUSCHED_ERROR_INVALID, "--work-unit '%.60s' is not between 1 and %d",
+                             text, GPUSCHED_PRIMES_WORK_UNIT_LIMIT);
     *work_unit = (uint32_t)value;
     return GPUSCHED_OK;
 }
