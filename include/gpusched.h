@@ -18,16 +18,21 @@
 #define GPUSCHED_API __attribute__((visibility("default")))
 
 #ifdef __cplusplus
+extern "C++" {
 template <typename T> inline T gpusched_sized()
 {
     T value = T();
     value.size = sizeof(T);
     return value;
 }
+}
 #define GPUSCHED_SIZED(type) gpusched_sized<type>()
 extern "C" {
 #else
-#define GPUSCHED_SIZED(type) {.size = sizeof(type)}
+#define GPUSCHED_SIZED(type)                                                                       \
+    {                                                                                              \
+        .size = sizeof(type)                                                                       \
+    }
 #endif
 
 /* ---- Errors ---- */
@@ -157,6 +162,11 @@ typedef struct gpusched_array {
     uint64_t halo; /* IN only: readable elements on each side of a slice, within the array */
 } gpusched_array;
 #define GPUSCHED_ARRAY_INIT GPUSCHED_SIZED(gpusched_array)
+/* Initializes a gpusched_array from a typed pointer, with no halo. */
+#define GPUSCHED_ARRAY(pointer, length, access)                                                    \
+    {                                                                                              \
+        sizeof(gpusched_array), (pointer), sizeof *(pointer), (length), (access), 0                \
+    }
 
 /* A piece of the range, [first, first + count). Valid during the callback that receives it. */
 typedef struct gpusched_chunk {
@@ -232,9 +242,11 @@ typedef struct gpusched_job {
     void (*teardown)(const gpusched_worker *worker, void *state, void *user);
 
     gpusched_policy policy;
-    uint64_t chunk_size;   /* for the dynamic policy; default a 1,024th of the range */
-    const uint64_t *split; /* in place of a policy: borders, as gpusched_split writes them */
-    double deadline;       /* seconds that a GPU may take over one chunk; default no limit */
+    uint64_t chunk_size; /* for the dynamic policy; default a 1,024th of the range */
+    /* In place of a policy: borders, as gpusched_split writes them. Each worker runs only its own
+     * part, unless the job is repeatable and another fails. */
+    const uint64_t *split;
+    double deadline; /* seconds that a GPU may take over one chunk; default no limit */
 
     /* Names the computation, with any parameter that changes its answer. A checkpoint belongs to
      * a name, range and grain; a pool remembers speeds by name and callbacks. */
@@ -256,7 +268,7 @@ typedef struct gpusched_job {
 
     /* With a feed the run starts empty and does only what it is given, until `finished`. Called
      * on the thread that called gpusched_run, at least every millisecond unless the team is so
-     * small that it runs CPU chunks. Not with ordered, split, checkpoint, static or weighted. */
+     * small that it runs CPU chunks. Not with ordered, split or checkpoint. */
     int (*feed)(const gpusched_progress *progress, gpusched_supply *supply, void *feed_user);
     void *feed_user;
 } gpusched_job;
@@ -321,7 +333,7 @@ GPUSCHED_API gpusched_status gpusched_run(gpusched_pool *pool, const gpusched_jo
 GPUSCHED_API void gpusched_cancel(gpusched_pool *pool);
 
 /* The sum of what `launch` leaves in each chunk's result, on the pool's GPUs.
- * Errors: as gpusched_run; `sum` is then left alone. */
+ * Errors: as gpusched_run, NO_DEVICE without a GPU; `sum` is then left alone. */
 GPUSCHED_API gpusched_status gpusched_sum_u64(gpusched_pool *pool, uint64_t begin, uint64_t end,
                                               gpusched_chunk_fn launch, void *user, uint64_t *sum);
 GPUSCHED_API gpusched_status gpusched_sum_f64(gpusched_pool *pool, uint64_t begin, uint64_t end,
@@ -333,8 +345,9 @@ GPUSCHED_API gpusched_status gpusched_sum_f64(gpusched_pool *pool, uint64_t begi
 GPUSCHED_API gpusched_status gpusched_split(gpusched_pool *pool, const gpusched_job *job,
                                             uint64_t *borders);
 
-/* Calls `function` once on each worker, in parallel, with its card current, and waits for what it
- * enqueued on the worker's stream. Errors: INVALID, NO_DEVICE, WORKER, FORKED. */
+/* Calls `function` once on each worker that is not retired, CPU workers too, in parallel and with
+ * its card current, and waits for what it enqueued on the worker's stream.
+ * Errors: INVALID, NO_DEVICE, MEMORY, WORKER, FORKED. */
 GPUSCHED_API gpusched_status gpusched_each(gpusched_pool *pool,
                                            int (*function)(const gpusched_worker *, void *user),
                                            void *user);

@@ -1,9 +1,10 @@
-#include <gpusched.h>
+#include "error.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-static _Thread_local char last_error[1024];
+static _Thread_local char last_error[ERROR_SIZE];
 
 const char *gpusched_last_error(void)
 {
@@ -23,6 +24,18 @@ gpusched_status gpusched_fail(gpusched_status status, const char *format, ...)
             *c = '?';
     memcpy(last_error, text, strlen(text) + 1);
     return status;
+}
+
+void error_clear(void)
+{
+    last_error[0] = '\0';
+}
+
+gpusched_status callback_failed(gpusched_status status, const char *callback, int returned)
+{
+    if (last_error[0])
+        return status;
+    return gpusched_fail(status, "the %s callback returned %d", callback, returned);
 }
 
 #define TEXT(number) #number

@@ -122,13 +122,12 @@ gpusched_status checkpoint_decode(const gpusched_job *job, const uint8_t *bytes,
     if (word_at(bytes, BEGIN) != job->begin || word_at(bytes, END) != job->end ||
         word_at(bytes, GRAIN) != grain_of(job) || word_at(bytes, TOTAL_SIZE) != job->total_size ||
         name_size != strlen(job->name) || memcmp(name, job->name, name_size) != 0)
-        return gpusched_fail(GPUSCHED_ERROR_CHECKPOINT,
-                             "checkpoint %s belongs to another job: \"%.*s\" over [%" PRIu64
-                             ", %" PRIu64 ") with grain %" PRIu64 " and a total of %" PRIu64
-                             " bytes",
-                             job->checkpoint, name_size < 200 ? (int)name_size : 200, name,
-                             word_at(bytes, BEGIN), word_at(bytes, END), word_at(bytes, GRAIN),
-                             word_at(bytes, TOTAL_SIZE));
+        return gpusched_fail(
+            GPUSCHED_ERROR_CHECKPOINT,
+            "checkpoint %s belongs to another job: \"%.*s\" over [%" PRIu64 ", %" PRIu64
+            ") with grain %" PRIu64 " and a total of %" PRIu64 " bytes",
+            job->checkpoint, name_size < 200 ? (int)name_size : 200, name, word_at(bytes, BEGIN),
+            word_at(bytes, END), word_at(bytes, GRAIN), word_at(bytes, TOTAL_SIZE));
     if (!ranges_fit(job, bytes))
         return refuse(job, "is damaged: its ranges do not fit the job");
 

@@ -1,0 +1,14 @@
+/* Named ranges for Nsight. With no profiler attached they cost one test of a pointer. */
+#ifndef RUN_NVTX_H
+#define RUN_NVTX_H
+
+#if defined(HAVE_CUDA) && __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#define nvtx_push(name) nvtxRangePushA(name)
+#define nvtx_pop() nvtxRangePop()
+#else
+#define nvtx_push(name) ((void)(name))
+#define nvtx_pop() ((void)0)
+#endif
+
+#endif

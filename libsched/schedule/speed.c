@@ -1,0 +1,59 @@
+#include "speed.h"
+
+static const double SHORTEST_TIMING = 1e-7;
+static const double GROWTH = 4, GROWTH_WHILE_FLAT = 16;
+static const double DISTINCT_SIZES = 1.5; /* closer than this, two timings show only their noise */
+static const double NOISE = 1.2;          /* a rate that moves by more has really changed */
+
+static double lesser(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static double greater(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+/* Where the line through this timing and the anchor meets a count of zero. A change of cost or
+ * speed between them looks like overhead, so it takes two such pairs in a row to raise it. */
+static void fit_overhead(struct speed *speed, double count, double seconds)
+{
+    double ratio = count / speed->anchor_count;
+    if (ratio < DISTINCT_SIZES && ratio > 1 / DISTINCT_SIZES)
+        return;
+    double slope = (seconds - speed->anchor_seconds) / (count - speed->anchor_count);
+    double fitted = greater(0, seconds - slope * count);
+    fitted = lesser(fitted, lesser(seconds, speed->anchor_seconds));
+    speed->overhead = lesser(fitted, speed->previous_overhead);
+    speed->previous_overhead = fitted;
+    speed->anchor_count = count;
+    speed->anchor_seconds = seconds;
+}
+
+void speed_observe(struct speed *speed, uint64_t numbers, double seconds)
+{
+    double count = (double)numbers;
+    seconds = greater(seconds, SHORTEST_TIMING);
+    if (speed->samples == 0) {
+        speed->anchor_count = count;
+        speed->anchor_seconds = seconds;
+        /* A GPU's first, tiny chunk is all overhead until a larger one shows otherwise. */
+        if (speed->gpu && speed->rate == 0)
+            speed->overhead = seconds;
+        speed->previous_overhead = speed->rate == 0 ? seconds : speed->overhead;
+    } else {
+        fit_overhead(speed, count, seconds);
+    }
+    speed->overhead = lesser(greater(speed->overhead, speed->stated_overhead), seconds);
+
+    double rate = count / greater(seconds - speed->overhead, seconds / GROWTH);
+    bool steady = speed->samples > 0 && rate < speed->rate * NOISE && rate > speed->rate / NOISE;
+    speed->previous_rate = speed->rate;
+    speed->rate = steady ? (speed->rate + rate) / 2 : rate;
+
+    bool flat = speed->samples > 0 && seconds < 2 * speed->overhead;
+    speed->proven = greater(count * (flat ? GROWTH_WHILE_FLAT : GROWTH), speed->proven / 2);
+    if (speed->samples < 2)
+        speed->samples++;
+}
