@@ -4,8 +4,8 @@
 
 #include <stdint.h>
 
-/* Workers look for primes from here up. Those below make up the wheels, so no sieve holds them. */
-enum { FIRST_SIEVED = 14 };
+/* Workers look for primes from here up. Wheels and patterns remove the smaller ones. */
+enum { FIRST_SIEVED = 44 };
 
 struct found {
     uint64_t count;

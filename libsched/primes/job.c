@@ -7,8 +7,8 @@
 
 enum { DEFAULT_WORK_UNIT = 256, LEAST_SHARED_MEMORY = 48 * 1024 };
 
-static const uint64_t wheel_primes[] = {2, 3, 5, 7, 11, 13};
-enum { WHEEL_PRIMES = sizeof wheel_primes / sizeof *wheel_primes };
+static const uint64_t first_primes[] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43};
+enum { FIRST_PRIMES = sizeof first_primes / sizeof *first_primes };
 
 struct work {
     gpusched_primes_query query;
@@ -17,7 +17,7 @@ struct work {
 
 static const struct worker_kind *kind_of(const gpusched_worker *worker)
 {
-#ifdef HAVE_GPU_WORKER
+#ifdef HAVE_CUDA
     return worker->kind == GPUSCHED_CUDA ? &gpu_worker : &cpu_worker;
 #else
     (void)worker;
@@ -46,13 +46,13 @@ static int search(const gpusched_chunk *chunk, void *user)
     return range.begin < range.end ? kind_of(chunk->worker)->search(chunk, range) : 0;
 }
 
-/* The chunk's primes below FIRST_SIEVED. `listing` has room for WHEEL_PRIMES numbers. */
-static struct found find_wheel_primes(const gpusched_chunk *chunk, enum format format,
+/* The chunk's primes below FIRST_SIEVED. `listing` has room for FIRST_PRIMES numbers. */
+static struct found find_first_primes(const gpusched_chunk *chunk, enum format format,
                                       uint64_t *listing)
 {
     struct found found = {0};
-    for (int i = 0; i < WHEEL_PRIMES; i++) {
-        uint64_t prime = wheel_primes[i];
+    for (int i = 0; i < FIRST_PRIMES; i++) {
+        uint64_t prime = first_primes[i];
         if (prime < chunk->first || prime - chunk->first >= chunk->count)
             continue;
         list_number((char *)listing + found.bytes, prime, format);
@@ -76,8 +76,8 @@ static int commit(const gpusched_chunk *chunk, void *user)
 {
     const struct work *work = user;
     const struct found *found = chunk->result;
-    uint64_t listing[WHEEL_PRIMES];
-    struct found small = find_wheel_primes(chunk, format_of(&work->query), listing);
+    uint64_t listing[FIRST_PRIMES];
+    struct found small = find_first_primes(chunk, format_of(&work->query), listing);
     int status = deliver(&work->query, listing, small.bytes);
     if (!status && found->bytes)
         status = deliver(&work->query, kind_of(chunk->worker)->listing(chunk), found->bytes);
@@ -93,8 +93,8 @@ static uint64_t tally(const gpusched_chunk *chunk, void *user)
 {
     (void)user;
     const struct found *found = chunk->result;
-    uint64_t listing[WHEEL_PRIMES];
-    return find_wheel_primes(chunk, FORMAT_U64, listing).count + found->count;
+    uint64_t listing[FIRST_PRIMES];
+    return find_first_primes(chunk, FORMAT_U64, listing).count + found->count;
 }
 
 static void merge(void *into, const void *from, void *user)
@@ -167,9 +167,9 @@ gpusched_status gpusched_primes_job(const gpusched_primes_query *query,
     *total = (gpusched_primes_total){0};
 
     job->begin = query->start;
-    job->end = query->stop + (query->stop < UINT64_MAX); /* 2^64-1 is not prime */
+    job->end = end_of(query);
     job->grain = 1;
-#ifdef HAVE_GPU_WORKER
+#ifdef HAVE_CUDA
     job->gpu = search;
 #endif
     job->cpu = search;

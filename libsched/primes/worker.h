@@ -29,4 +29,10 @@ static inline enum format format_of(const gpusched_primes_query *query)
     return query->print ? FORMAT_TEXT : query->list ? FORMAT_U64 : FORMAT_NONE;
 }
 
+/* One past the query's last number, or that number if it is 2^64-1, which is not prime. */
+static inline uint64_t end_of(const gpusched_primes_query *query)
+{
+    return query->stop + (query->stop < UINT64_MAX);
+}
+
 #endif

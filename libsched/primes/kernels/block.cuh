@@ -1,0 +1,74 @@
+/* How a block's threads work together. The kernels cooperate through nothing else, so that the
+ * tests can run them on the host with another version of this file. */
+#pragma once
+
+#include <stdint.h>
+
+#define DEVICE static __device__ __forceinline__
+#define KERNEL(threads) extern "C" __global__ void __launch_bounds__(threads, 1)
+#define UNROLL _Pragma("unroll")
+#define DO_NOT_UNROLL _Pragma("unroll 1")
+
+DEVICE uint32_t *shared_memory()
+{
+    extern __shared__ __align__(128) uint32_t words[];
+    return words;
+}
+
+/* The address at which shared_or finds shared_memory(); a multiple of 128. The shuffle keeps the
+ * compiler from working it out again in every loop. */
+DEVICE uint32_t shared_origin()
+{
+    return __shfl_sync(~0u, (uint32_t)__cvta_generic_to_shared(shared_memory()), 0);
+}
+
+DEVICE void shared_or(uint32_t address, uint32_t mask)
+{
+    asm volatile("red.shared.or.b32 [%0], %1;" ::"r"(address), "r"(mask) : "memory");
+}
+
+/* (high & ~127) | (low & 127), of which the compiler makes two instructions. */
+DEVICE uint32_t splice(uint32_t high, uint32_t low)
+{
+    uint32_t both;
+    asm("lop3.b32 %0, %1, %2, 127, 0xd8;" : "=r"(both) : "r"(high), "r"(low));
+    return both;
+}
+
+/* The low bytes of both as one number. That of `high` is below 128. */
+DEVICE uint32_t join_low_bytes(uint32_t high, uint32_t low)
+{
+    uint32_t both;
+    asm("prmt.b32 %0, %1, %2, 0xcc40;" : "=r"(both) : "r"(low), "r"(high));
+    return both;
+}
+
+/* Runs step(thread) on every thread, and waits for them all. */
+template <typename Step> DEVICE void each_thread(Step step)
+{
+    step(threadIdx.x);
+    __syncthreads();
+}
+
+/* Warps take tasks from a zeroed counter in shared memory. All lanes call it together. */
+template <typename Task> DEVICE void each_task(uint32_t *counter, uint32_t tasks, Task task)
+{
+    for (;;) {
+        uint32_t next = 0;
+        if (threadIdx.x % 32 == 0)
+            next = atomicInc(counter, INT32_MAX);
+        next = __shfl_sync(~0u, next, 0);
+        if (next >= tasks)
+            return;
+        task(next);
+    }
+}
+
+/* Adds every thread's value to a total in device memory. All lanes call it together. */
+template <typename Value> DEVICE void add_to(uint64_t *total, Value value)
+{
+    for (int distance = 16; distance; distance /= 2)
+        value += __shfl_xor_sync(~0u, value, distance);
+    if (threadIdx.x % 32 == 0)
+        atomicAdd((unsigned long long *)total, (unsigned long long)value);
+}

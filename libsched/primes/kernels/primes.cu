@@ -1,0 +1,8 @@
+/* Every kernel of the prime workload, as one module. */
+#include "block.cuh"
+
+#include "hits.cuh"
+#include "listing.cuh"
+#include "sieve.cuh"
+#include "tables.cuh"
+#include "trial.cuh"

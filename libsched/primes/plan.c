@@ -1,0 +1,121 @@
+#include "plan.h"
+
+#include <math.h>
+
+const struct wheel wheels[WHEELS] = {
+    {30, 8, 0, 0}, {210, 48, 8, 1}, {2310, 480, 8 + 48, 2}, {30030, 5760, 8 + 48 + 480, 3}};
+
+/* A tier ends where a prime has this many multiples in a strip. */
+static const double SMALL_HITS = 6000, SHARED_HITS = 900, MEDIUM_HITS = 48, TABLE_HITS = 0.11;
+
+/* Cycles of one multiprocessor, as measured on Hopper. Only their ratios matter here. */
+static const double STRIP_CYCLES = 6000, BIT_CYCLES = 0.055, PRIME_CYCLES = 0.35;
+static const double ENTRY_CYCLES = 1, HIT_CYCLES = 2.6, ROOT_CYCLES = 1, LAUNCH_CYCLES = 20000;
+
+uint32_t integer_root(uint64_t number)
+{
+    uint64_t root = lesser((uint64_t)sqrt((double)number), UINT32_MAX);
+    while (root * root > number)
+        root--;
+    while (root < UINT32_MAX && (root + 1) * (root + 1) <= number)
+        root++;
+    return (uint32_t)root;
+}
+
+/* Dusart's bound. */
+static double most_primes_up_to(double limit)
+{
+    return limit < 2 ? 0 : limit / log(limit) * (1 + 1.2762 / log(limit));
+}
+
+uint32_t plan_table_limit(uint32_t most_rows)
+{
+    return (uint32_t)fmin(TABLE_LIMIT, most_rows * ROW_BITS / TABLE_HITS) & ~1U;
+}
+
+uint32_t plan_stride(const struct geometry *geometry, uint64_t end)
+{
+    double largest = fmin(integer_root(end), geometry->table_limit);
+    return ((uint32_t)most_primes_up_to(largest) + 6) & ~1U;
+}
+
+uint64_t plan_roots_span(const struct geometry *geometry, uint64_t end)
+{
+    uint64_t root = integer_root(end - 1);
+    return root > geometry->table_limit ? root + 1 - geometry->table_limit : 0;
+}
+
+uint32_t plan_window_rows(const struct geometry *geometry, const struct wheel *wheel)
+{
+    uint64_t rows = greater(1, geometry->window_bytes / (wheel->classes * ROW_BYTES));
+    return (uint32_t)lesser(rows, UINT32_MAX / (wheel->size * ROW_BITS));
+}
+
+/* Tiers only set the speed, so rough places will do. Warps take the medium primes 32 at a time. */
+static uint32_t tier_end(uint32_t start, uint32_t batch, double prime)
+{
+    double place = most_primes_up_to(prime) - 16;
+    return start + (uint32_t)fmax(0, (place - start) / batch + 0.5) * batch;
+}
+
+static void set_tiers(struct pass *pass)
+{
+    double bits = (double)pass->rows * ROW_BITS;
+    pass->small_end = tier_end(4, 2, bits / SMALL_HITS);
+    pass->shared_end = tier_end(pass->small_end, WARP, bits / SHARED_HITS);
+    pass->medium_end = tier_end(pass->shared_end, WARP, bits / MEDIUM_HITS);
+}
+
+static double hits_cycles(const struct geometry *geometry, const struct wheel *wheel, uint64_t end,
+                          uint64_t span)
+{
+    double root = integer_root(end), limit = geometry->table_limit;
+    double hits = (double)span / wheel->size * wheel->classes * log(log(root) / log(limit));
+    double windows = (double)divide_up(rows_of(wheel, span), plan_window_rows(geometry, wheel));
+    double roots = most_primes_up_to(root) - most_primes_up_to(limit);
+    return (hits * HIT_CYCLES + windows * roots * ROOT_CYCLES) / geometry->multiprocessors;
+}
+
+static struct pass plan_on_wheel(const struct geometry *geometry, const struct wheel *wheel,
+                                 uint64_t begin, uint64_t span)
+{
+    struct pass pass = {.wheel = wheel,
+                        .stride = plan_stride(geometry, begin + span),
+                        .has_hits = plan_roots_span(geometry, begin + span) > 0,
+                        .cycles = INFINITY};
+    uint64_t most_segments = lesser(geometry->entry_capacity / pass.stride, MOST_SEGMENTS);
+    uint64_t capacity = most_segments * geometry->most_rows, all_rows = rows_of(wheel, span);
+    if (pass.has_hits)
+        capacity = lesser(capacity, geometry->hits_bytes / (wheel->classes * ROW_BYTES));
+    if (capacity == 0)
+        return pass;
+    uint64_t passes = divide_up(all_rows, capacity), rows = divide_up(all_rows, passes);
+    pass.span = lesser(span, rows * ROW_BITS * wheel->size);
+
+    /* More and shorter strips are free while they fill up the last wave of blocks. */
+    uint64_t waves =
+        divide_up(divide_up(rows, geometry->most_rows) * wheel->classes, geometry->multiprocessors);
+    uint64_t segments = lesser(waves * geometry->multiprocessors / wheel->classes, most_segments);
+    pass.rows = (uint32_t)divide_up(rows, segments);
+    pass.segments = (uint32_t)divide_up(rows, pass.rows);
+
+    double strip = STRIP_CYCLES + BIT_CYCLES * pass.rows * ROW_BITS + PRIME_CYCLES * pass.stride;
+    double entries = ENTRY_CYCLES * pass.stride * pass.segments / geometry->multiprocessors;
+    pass.cycles = (double)passes * ((double)waves * strip + entries + LAUNCH_CYCLES);
+    if (pass.has_hits)
+        pass.cycles += hits_cycles(geometry, wheel, begin + span, span);
+    return pass;
+}
+
+struct pass plan_pass(const struct geometry *geometry, uint64_t begin, uint64_t span,
+                      const struct wheel *widest)
+{
+    struct pass best = plan_on_wheel(geometry, wheels, begin, span);
+    for (const struct wheel *wheel = wheels + 1; wheel <= widest; wheel++) {
+        struct pass pass = plan_on_wheel(geometry, wheel, begin, span);
+        if (pass.cycles < best.cycles)
+            best = pass;
+    }
+    set_tiers(&best);
+    return best;
+}

@@ -1,0 +1,80 @@
+/* How a range is cut into strips for a GPU. Pure arithmetic; doc/sieve.md explains the terms. */
+#ifndef PRIMES_PLAN_H
+#define PRIMES_PLAN_H
+
+#include "kernels/arguments.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { WHEELS = 4, ALL_CLASSES = 8 + 48 + 480 + 5760, MOST_SEGMENTS = 4096 };
+
+struct wheel {
+    uint32_t size, classes;
+    uint32_t first_residue; /* in the list of all wheels' residues */
+    uint32_t first_prime;   /* in the table, which starts 7, 11, 13, 47 */
+};
+extern const struct wheel wheels[WHEELS];
+
+/* What a worker has to sieve with. */
+struct geometry {
+    uint32_t multiprocessors;
+    uint32_t most_rows;   /* of a strip, by shared memory */
+    uint32_t table_limit; /* primes from here up are huge */
+    size_t entry_capacity, hits_bytes, window_bytes;
+};
+
+/* One launch of the sieve. */
+struct pass {
+    const struct wheel *wheel;
+    uint64_t span;
+    uint32_t segments, rows, stride;
+    uint32_t small_end, shared_end, medium_end;
+    bool has_hits;
+    double cycles; /* an estimate, for the whole range if it takes several passes */
+};
+
+/* The first pass of the cheapest way through a range. Only `widest` and smaller wheels are tried.
+ */
+struct pass plan_pass(const struct geometry *geometry, uint64_t begin, uint64_t span,
+                      const struct wheel *widest);
+
+uint32_t plan_table_limit(uint32_t most_rows);
+
+/* Room for the table's primes that numbers below `end` need, and for a zero after them. Even. */
+uint32_t plan_stride(const struct geometry *geometry, uint64_t end);
+
+/* How many rows of a hits bitmap are marked at a time. */
+uint32_t plan_window_rows(const struct geometry *geometry, const struct wheel *wheel);
+
+/* How far the huge primes that numbers below `end` need reach above the table; 0 for none. */
+uint64_t plan_roots_span(const struct geometry *geometry, uint64_t end);
+
+uint32_t integer_root(uint64_t number);
+
+static inline uint64_t divide_up(uint64_t dividend, uint64_t divisor)
+{
+    return dividend / divisor + (dividend % divisor != 0);
+}
+
+static inline uint64_t lesser(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline uint64_t greater(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline uint64_t rows_of(const struct wheel *wheel, uint64_t span)
+{
+    return divide_up(span, (uint64_t)wheel->size * ROW_BITS);
+}
+
+static inline size_t bitmap_bytes(const struct wheel *wheel, uint64_t span)
+{
+    return rows_of(wheel, span) * wheel->classes * ROW_BYTES;
+}
+
+#endif

@@ -1,0 +1,138 @@
+/* The prime kernels on simulated cards. With `emulate`, a card runs their own source on the host.
+ * Otherwise libprimesieve stands in for the sieve, which is far quicker high up. */
+#include "host_block.h"
+
+#include "primes/kernels/hits.cuh"
+#include "primes/kernels/listing.cuh"
+#include "primes/kernels/sieve.cuh"
+#include "primes/kernels/tables.cuh"
+#include "primes/kernels/trial.cuh"
+
+#include <cstring>
+#include <fcntl.h>
+#include <primesieve.hpp>
+#include <string>
+#include <sys/file.h>
+#include <unistd.h>
+
+namespace
+{
+
+constexpr double SIEVE_RATE = 1e13, TRIAL_RATE = 1e10;
+
+bool emulates(const sim_launch *launch)
+{
+    return sim_card_setting(launch->card, "emulate") != nullptr;
+}
+
+void mark(const lattice &numbers, uint32_t *bitmap, uint64_t prime)
+{
+    mark_prime({numbers, 0, bitmap, nullptr}, prime);
+}
+
+void look_up(const lattice &numbers, uint32_t *bitmap, found *result, bool sum)
+{
+    constexpr uint64_t LARGEST_PRIME = 18446744073709551557U;
+    uint64_t last = numbers.begin + (numbers.span - 1);
+    if (!bitmap && !sum) {
+        result->count += primesieve::count_primes(numbers.begin, last);
+        return;
+    }
+    primesieve::iterator primes(numbers.begin, last); /* even, so it is never itself a prime */
+    for (uint64_t prime = numbers.begin;
+         prime < LARGEST_PRIME && (prime = primes.next_prime()) <= last;) {
+        result->count++;
+        result->sum += prime;
+        if (bitmap)
+            mark(numbers, bitmap, prime);
+    }
+}
+
+/* With SIM_MEMO, a directory, processes that ask for the same count share one computation. */
+void look_up_once(const lattice &numbers, found *result, bool sum)
+{
+    const char *directory = getenv("SIM_MEMO");
+    found answer = {};
+    int file = -1;
+    if (directory) {
+        std::string path = std::string(directory) + "/" + std::to_string(numbers.begin) + "+" +
+                           std::to_string(numbers.span) + (sum ? ".sum" : ".count");
+        file = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644);
+        flock(file, LOCK_EX);
+    }
+    if (file < 0 || read(file, &answer, sizeof answer) != sizeof answer) {
+        look_up(numbers, nullptr, &answer, sum);
+        if (file >= 0 && pwrite(file, &answer, sizeof answer, 0) != sizeof answer)
+            abort();
+    }
+    if (file >= 0)
+        close(file);
+    result->count += answer.count;
+    result->sum += answer.sum;
+}
+
+double run_sieve(sim_launch *launch)
+{
+    const auto &arguments = *static_cast<const sieve_arguments *>(launch->arguments);
+    const lattice &numbers = arguments.segments.lattice;
+    if (emulates(launch)) {
+        emulate(primes_sieve, launch);
+    } else {
+        if (arguments.bitmap)
+            memset(arguments.bitmap, 0,
+                   ((numbers.span - 1) / LIST_ROW_NUMBERS + 1) * LIST_ROW_WORDS * sizeof(uint32_t));
+        if (arguments.found && arguments.bitmap)
+            look_up(numbers, arguments.bitmap, arguments.found, arguments.sum);
+        else if (arguments.found)
+            look_up_once(numbers, arguments.found, arguments.sum);
+    }
+    if (arguments.found && sim_card_setting(launch->card, "wrong_sum"))
+        arguments.found->sum ^= 1 << 20;
+    return static_cast<double>(numbers.span) / SIEVE_RATE;
+}
+
+double run_trial(sim_launch *launch)
+{
+    const auto &arguments = *static_cast<const trial_arguments *>(launch->arguments);
+    emulate(primes_trial, launch);
+    return static_cast<double>(arguments.lattice.span) / TRIAL_RATE;
+}
+
+template <auto kernel> double always(sim_launch *launch)
+{
+    emulate(kernel, launch);
+    return 0;
+}
+
+template <auto kernel> double if_emulating(sim_launch *launch)
+{
+    return emulates(launch) ? always<kernel>(launch) : 0;
+}
+
+/* They never change, and take longer than most tests' ranges. */
+double run_patterns(sim_launch *launch)
+{
+    if (!emulates(launch))
+        return 0;
+    uint32_t *patterns = static_cast<const pattern_arguments *>(launch->arguments)->patterns;
+    static const std::vector<uint32_t> computed = [&] {
+        emulate(primes_patterns, launch);
+        return std::vector<uint32_t>(patterns, patterns + PATTERN_WORDS);
+    }();
+    std::copy(computed.begin(), computed.end(), patterns);
+    return 0;
+}
+
+__attribute__((constructor)) void register_kernels()
+{
+    sim_register("primes_patterns", sizeof(pattern_arguments), run_patterns);
+    sim_register("primes_entries", sizeof(segments), if_emulating<primes_entries>);
+    sim_register("primes_hits", sizeof(hits_arguments), if_emulating<primes_hits>);
+    sim_register("primes_sieve", sizeof(sieve_arguments), run_sieve);
+    sim_register("primes_measure", sizeof(list_arguments), always<primes_measure>);
+    sim_register("primes_list", sizeof(list_arguments), always<primes_list>);
+    sim_register("primes_copy", sizeof(copy_arguments), always<primes_copy>);
+    sim_register("primes_trial", sizeof(trial_arguments), run_trial);
+}
+
+} // namespace
