@@ -9,7 +9,8 @@ SOVERSION := 1
 INCLUDES = -Iinclude -D_GNU_SOURCE $(CUDA_CPPFLAGS)
 COMPILE = $(INCLUDES) $(CPPFLAGS) $(WARNINGS) -fPIC -fvisibility=hidden -pthread -MMD -MP
 # Programs find our libraries beside them, in the build tree and once installed.
-LINK = -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' $(CFLAGS) $(LDFLAGS) -pthread
+OUR_LIBRARIES = -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib'
+LINK = $(OUR_LIBRARIES) $(CFLAGS) $(LDFLAGS) -pthread
 NVCC_COMPILE = $(NVCC) -std=c++17 -O3 -lineinfo -Wno-deprecated-gpu-targets -Iinclude $(GENCODE) \
     $(NVCCFLAGS) -MMD -MP -MT $@ -MF $(@:.o=.d)
 CUDART_LIBS := -L$(CUDA_LIB) -lcudart_static -lstdc++ -lm -ldl -lrt

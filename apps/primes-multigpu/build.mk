@@ -1,5 +1,14 @@
 # All but main(), which the MPI command shares.
-COMMAND_OBJECTS := $(call objects,$(filter-out %/main.c,$(wildcard apps/primes-multigpu/*.c)))
+COMMAND_SOURCES := $(wildcard apps/primes-multigpu/*.c apps/primes-multigpu/health/*.c)
+COMMAND_OBJECTS := $(call objects,$(call with_toolkit,$(filter-out %/main.c,$(COMMAND_SOURCES)))) \
+    $(if $(NVCC),$(BUILD)/obj/apps/primes-multigpu/health/validate_kernels.fatbin.o)
 COMMAND_LIBS := -lgpusched_primes -lgpusched -ljansson -lm
 
 $(BUILD)/obj/apps/primes-multigpu/%.o: INCLUDES += -Iapps/primes-multigpu
+
+$(BUILD)/bin/primes-multigpu: $(call objects,apps/primes-multigpu/main.c) $(COMMAND_OBJECTS) $(PRIMES)
+	@mkdir -p $(@D)
+	$(CC) $(filter %.o,$^) $(LINK) $(COMMAND_LIBS) -o $@
+
+PROGRAMS += $(BUILD)/bin/primes-multigpu
+all: $(BUILD)/bin/primes-multigpu

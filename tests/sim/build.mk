@@ -1,5 +1,6 @@
 ifneq ($(NVCC),)
-SIM_OBJECTS := $(call objects,$(wildcard tests/sim/*.c tests/sim/kernels/*.c tests/sim/kernels/*.cc))
+SIM_OBJECTS := $(call objects,$(filter-out %/nvml.c,$(wildcard tests/sim/*.c tests/sim/kernels/*.c \
+                                                               tests/sim/kernels/*.cc)))
 link_sim = $(CXX) -shared -Wl,-soname,libcuda.so.1,-z,nodelete,-Bsymbolic $^ $(LINK) \
     -lprimesieve -lm -o $@
 
@@ -13,5 +14,9 @@ $(BUILD)/sim/old/libcuda.so.1: $(filter-out %/sim/partition.c.o,$(SIM_OBJECTS))
 	@mkdir -p $(@D)
 	$(link_sim)
 
-test-programs: $(SIM) $(BUILD)/sim/old/libcuda.so.1
+$(BUILD)/sim/libnvidia-ml.so.1: $(call objects,tests/sim/nvml.c tests/sim/settings.c)
+	@mkdir -p $(@D)
+	$(CC) -shared -Wl,-soname,libnvidia-ml.so.1,-Bsymbolic $^ $(LINK) -o $@
+
+test-programs: $(SIM) $(BUILD)/sim/old/libcuda.so.1 $(BUILD)/sim/libnvidia-ml.so.1
 endif

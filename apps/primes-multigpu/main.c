@@ -1,0 +1,98 @@
+#include "arguments.h"
+#include "counting.h"
+#include "health/commands.h"
+#include "output.h"
+#include "signals.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const struct subcommand {
+    const char *name;
+    int (*run)(int argc, char **argv);
+} SUBCOMMANDS[] = {{"devices", devices_command},
+                   {"doctor", doctor_command},
+                   {"validate", validate_command},
+                   {NULL, NULL}};
+
+static void print_help(void)
+{
+    puts("Usage: primes-multigpu [START] STOP [options]\n"
+         "       primes-multigpu devices | doctor | validate [options]\n"
+         "\n"
+         "Counts the primes in [START, STOP], both included, on every GPU.\n"
+         "\n"
+         "Subcommands, each with its own --help:\n"
+         "  devices                  describe every card\n"
+         "  doctor                   say why CUDA does not work here, and how to mend it\n"
+         "  validate                 test every card and give a verdict\n");
+    print_count_help();
+}
+
+static int run_on_pool(counting *count, gpusched_pool *pool)
+{
+    const char *notice = gpusched_pool_notice(pool);
+    if (notice)
+        print_notice("%s", notice);
+    cancel_on_signal(pool);
+    double began = seconds_now();
+    gpusched_status status = gpusched_run(pool, &count->job, &count->report);
+    count->seconds += seconds_now() - began;
+    cancel_on_signal(NULL);
+    return counting_present(count, status);
+}
+
+static int count_primes(const count_options *options)
+{
+    catch_stop_signals(options->checkpoint != NULL);
+    counting count;
+    gpusched_status status = counting_prepare(&count, options);
+    if (status)
+        return explain_status(status);
+    gpusched_pool *pool = NULL;
+    double began = seconds_now();
+    status = gpusched_pool_open(&options->pool, &pool);
+    count.startup_seconds = seconds_now() - began;
+    /* The answer goes out before the devices close, which takes a while. */
+    int code = finish_output(status ? explain_status(status) : run_on_pool(&count, pool));
+    if (status == GPUSCHED_ERROR_NO_DEVICE)
+        print_notice("'primes-multigpu devices' lists the cards, and 'doctor' checks the set-up");
+    bool hung = counting_left_card_hung(&count);
+    counting_free(&count);
+    gpusched_pool_close(pool);
+    if (hung)
+        _exit(code);
+    return code;
+}
+
+/* Says what was meant, if a word among the arguments is a misplaced or mistyped subcommand. */
+static void suggest_subcommand(int argc, char **argv)
+{
+    for (const struct subcommand *command = SUBCOMMANDS; command->name; command++)
+        for (int i = 1; i < argc; i++)
+            if (resembles(argv[i], strlen(argv[i]), command->name) && *argv[i] != '-')
+                print_notice("did you mean 'primes-multigpu %s'? A subcommand comes first",
+                             command->name);
+}
+
+int main(int argc, char **argv)
+{
+    start_output();
+    for (const struct subcommand *command = SUBCOMMANDS; argc > 1 && command->name; command++)
+        if (!strcmp(argv[1], command->name))
+            return finish_output(command->run(argc - 1, argv + 1));
+
+    count_options options;
+    if (parse_count_options(argc, argv, &options)) {
+        print_error("%s", gpusched_last_error());
+        suggest_subcommand(argc, argv);
+        return EXIT_USAGE;
+    }
+    if (options.help)
+        print_help();
+    else if (options.version)
+        print_version();
+    else
+        return count_primes(&options);
+    return finish_output(EXIT_DONE);
+}
