@@ -12,3 +12,16 @@ $(BUILD)/bin/primes-multigpu: $(call objects,apps/primes-multigpu/main.c) $(COMM
 
 PROGRAMS += $(BUILD)/bin/primes-multigpu
 all: $(BUILD)/bin/primes-multigpu
+
+ifneq ($(HAVE_MPI),)
+MPI_COMMAND := $(BUILD)/bin/primes-multigpu-mpi
+MPI_COMMAND_OBJECTS := $(call objects,$(wildcard apps/primes-multigpu/mpi/*.c))
+$(call uses_mpi,$(MPI_COMMAND) $(MPI_COMMAND_OBJECTS))
+
+$(MPI_COMMAND): $(MPI_COMMAND_OBJECTS) $(COMMAND_OBJECTS) $(PRIMES) $(MPI)
+	@mkdir -p $(@D)
+	$(CC) $(filter %.o,$^) $(LINK) -lgpusched_mpi $(COMMAND_LIBS) -o $@
+
+PROGRAMS += $(MPI_COMMAND)
+all: $(MPI_COMMAND)
+endif

@@ -1,6 +1,7 @@
 #include "cards.h"
 #include "cause.h"
 #include "cuda_driver.h"
+#include "process.h"
 
 #include <ctype.h>
 #include <pthread.h>
@@ -56,6 +57,9 @@ static void enumerate(void)
 gpusched_status cards_list(const struct card **cards, int *count)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    gpusched_status status = check_process();
+    if (status)
+        return status;
     pthread_once(&once, enumerate);
     *cards = listed;
     *count = listed_count;

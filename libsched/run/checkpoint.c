@@ -44,11 +44,6 @@ static uint64_t crc32_of(const uint8_t *bytes, size_t size)
     return ~crc;
 }
 
-static uint64_t grain_of(const gpusched_job *job)
-{
-    return job->grain ? job->grain : 1;
-}
-
 static uint8_t *encode(const gpusched_job *job, const struct ranges *done, const void *total,
                        size_t *size)
 {
@@ -57,7 +52,7 @@ static uint8_t *encode(const gpusched_job *job, const struct ranges *done, const
     uint8_t *bytes = malloc(*size);
     if (!bytes)
         return NULL;
-    const uint64_t header[] = {FORMAT_VERSION, job->begin,      job->end,   grain_of(job),
+    const uint64_t header[] = {FORMAT_VERSION, job->begin,      job->end,   job->grain,
                                name_size,      job->total_size, done->count};
     uint8_t *at = mempcpy(bytes, magic, WORD);
     for (size_t i = 0; i < HEADER_WORDS - 1; i++)
@@ -96,8 +91,8 @@ static bool ranges_fit(const gpusched_job *job, const uint8_t *bytes)
     for (size_t i = 0; i < word_at(bytes, RANGE_COUNT); i++) {
         struct range range = range_at(bytes, i);
         if (range.begin < reached || range.end <= range.begin || range.end > job->end ||
-            (range.begin - job->begin) % grain_of(job) ||
-            (range.end != job->end && (range.end - job->begin) % grain_of(job)))
+            (range.begin - job->begin) % job->grain ||
+            (range.end != job->end && (range.end - job->begin) % job->grain))
             return false;
         reached = range.end;
     }
@@ -120,7 +115,7 @@ gpusched_status checkpoint_decode(const gpusched_job *job, const uint8_t *bytes,
     size_t range_count = word_at(bytes, RANGE_COUNT), name_size = word_at(bytes, NAME_SIZE);
     const char *name = (const char *)bytes + (HEADER_WORDS + 2 * range_count) * WORD;
     if (word_at(bytes, BEGIN) != job->begin || word_at(bytes, END) != job->end ||
-        word_at(bytes, GRAIN) != grain_of(job) || word_at(bytes, TOTAL_SIZE) != job->total_size ||
+        word_at(bytes, GRAIN) != job->grain || word_at(bytes, TOTAL_SIZE) != job->total_size ||
         name_size != strlen(job->name) || memcmp(name, job->name, name_size) != 0)
         return gpusched_fail(
             GPUSCHED_ERROR_CHECKPOINT,

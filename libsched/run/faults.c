@@ -60,11 +60,9 @@ void fault_in_setup(struct run *run, struct lane *lane, gpusched_outcome outcome
 static void give_back(struct run *run, struct lane *lane)
 {
     for (struct slot *slot = lane->oldest; slot; slot = slot->next) {
-        slot->piece.owner = ANYONE;
-        slot->piece.returned = true;
         slot->in_use = false;
         run->flying--;
-        if (!ledger_add(&run->schedule.ledger, slot->piece))
+        if (!schedule_give_back(&run->schedule, slot->piece))
             books_stop(run, out_of_memory());
     }
     lane->oldest = lane->newest = NULL;

@@ -1,6 +1,7 @@
 #include "pool.h"
 
 #include "device/pinning.h"
+#include "device/process.h"
 #include "environment.h"
 #include "sized.h"
 
@@ -12,17 +13,6 @@ _Thread_local const struct turn *current_turn;
 
 /* Static, so that a signal handler can cancel it whether or not it is open. */
 static gpusched_pool default_pool;
-
-/* Neither CUDA nor OpenMP's threads survive a fork. */
-static gpusched_status check_process(void)
-{
-    static _Atomic pid_t first_user;
-    pid_t user = 0, self = getpid();
-    if (atomic_compare_exchange_strong(&first_user, &user, self) || user == self)
-        return GPUSCHED_OK;
-    return gpusched_fail(GPUSCHED_ERROR_FORKED,
-                         "gpusched was used before this process was forked; fork first, or exec");
-}
 
 /* ---- Choosing devices ---- */
 

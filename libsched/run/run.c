@@ -29,7 +29,7 @@ static bool is_indispensable(const struct run *run, int index)
 
 static gpusched_status retired_error(const struct member *member)
 {
-    return gpusched_fail(GPUSCHED_ERROR_WORKER, "%s is retired: it failed in an earlier run %s",
+    return gpusched_fail(GPUSCHED_ERROR_NO_DEVICE, "%s is retired: it failed in an earlier run %s",
                          member->device->name, member->error);
 }
 

@@ -8,6 +8,7 @@ static const double LEAST_OVERHEADS = 10, USUAL_OVERHEADS = 32;
 static const double LAUNCH_SECONDS = 2e-6; /* no chunk is free, whatever its timings say */
 /* The cost of numbers not yet seen is unknown, so no chunk is a large part of a worker's share. */
 static const double CHUNKS_A_SHARE = 32, NEGLIGIBLE_OVERHEAD = 1e-4;
+static const double CHUNKS_A_GUESS = 8; /* a rate that the job stated may be well off */
 static const double FIRST_CHUNK_PART = 1.0 / 4096, FIRST_CHUNK_GRAINS = 1024;
 static const double ORDERED_PATIENCE = 4; /* in chunks of the fastest worker */
 
@@ -110,6 +111,8 @@ static double measured_size(const struct schedule *schedule, const struct schedu
     smallest = fmin(left, fmax(smallest, fmin(speed->rate * overhead / 4, speed->proven)));
     double seconds = fmax(fmax(USUAL_SECONDS, LEAST_OVERHEADS * overhead),
                           fmin(USUAL_OVERHEADS * overhead, STRETCHED_SECONDS));
+    if (speed->needs_probe)
+        seconds = fmax(seconds, 2 * speed->anchor_seconds);
     struct others others = survey(schedule, worker, left, smallest, now);
     double limit = speed->proven;
     if (others.rate > 0) {
@@ -124,6 +127,8 @@ static double measured_size(const struct schedule *schedule, const struct schedu
             seconds = fmin(seconds, others.pace);
         if (!worker->described)
             limit = fmin(limit, cautious_size(schedule, worker, &others));
+        else if (speed->samples == 0)
+            seconds = fmin(seconds, fmax(room / CHUNKS_A_GUESS, LEAST_OVERHEADS * overhead));
     }
     return fmax(smallest, fmin(speed->rate * seconds, limit));
 }

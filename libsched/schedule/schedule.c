@@ -216,6 +216,13 @@ void schedule_finish(struct schedule *schedule, int index, uint64_t count, doubl
     speed_observe(&worker->speed, count, seconds);
 }
 
+bool schedule_give_back(struct schedule *schedule, struct piece chunk)
+{
+    chunk.owner = ANYONE;
+    chunk.returned = true;
+    return ledger_add(&schedule->ledger, chunk);
+}
+
 void schedule_retire(struct schedule *schedule, int index)
 {
     struct schedule_worker *worker = &schedule->workers[index];

@@ -60,7 +60,10 @@ bool schedule_take(struct schedule *schedule, int worker, double now, struct pie
 void schedule_finish(struct schedule *schedule, int worker, uint64_t count, double seconds,
                      double now);
 
-/* The worker takes nothing more. Its queued chunks are the caller's to put back in the ledger. */
+/* A failed worker's chunk, for any other to take. False when memory runs out. */
+bool schedule_give_back(struct schedule *schedule, struct piece chunk);
+
+/* The worker takes nothing more. Its queued chunks are the caller's to give back. */
 void schedule_retire(struct schedule *schedule, int worker);
 
 /* Cuts `numbers` among the live workers, equally or by speed, into worker_count + 1 offsets that

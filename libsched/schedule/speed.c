@@ -1,6 +1,6 @@
 #include "speed.h"
 
-static const double SHORTEST_TIMING = 1e-7;
+static const double SHORTEST_TIMING = 1e-7, LONGEST_GUESSED_OVERHEAD = 2e-3;
 static const double GROWTH = 4, GROWTH_WHILE_FLAT = 16;
 static const double DISTINCT_SIZES = 1.5; /* closer than this, two timings show only their noise */
 static const double NOISE = 1.2;          /* a rate that moves by more has really changed */
@@ -27,6 +27,7 @@ static void fit_overhead(struct speed *speed, double count, double seconds)
     fitted = lesser(fitted, lesser(seconds, speed->anchor_seconds));
     speed->overhead = lesser(fitted, speed->previous_overhead);
     speed->previous_overhead = fitted;
+    speed->needs_probe = false;
     speed->anchor_count = count;
     speed->anchor_seconds = seconds;
 }
@@ -38,9 +39,10 @@ void speed_observe(struct speed *speed, uint64_t numbers, double seconds)
     if (speed->samples == 0) {
         speed->anchor_count = count;
         speed->anchor_seconds = seconds;
-        /* A GPU's first, tiny chunk is all overhead until a larger one shows otherwise. */
-        if (speed->gpu && speed->rate == 0)
-            speed->overhead = seconds;
+        /* A GPU's first, tiny chunk is all overhead, unless it is long: the GPU may be slow. */
+        speed->needs_probe = speed->gpu && speed->rate == 0;
+        if (speed->needs_probe)
+            speed->overhead = lesser(seconds, LONGEST_GUESSED_OVERHEAD);
         speed->previous_overhead = speed->rate == 0 ? seconds : speed->overhead;
     } else {
         fit_overhead(speed, count, seconds);

@@ -11,6 +11,7 @@ struct speed {
     double proven;   /* the largest chunk that the timings so far justify */
 
     bool gpu;               /* it warms up, and small chunks say little about it */
+    bool needs_probe;       /* of another size, to tell overhead from work */
     double stated_overhead; /* by the job */
     int samples;            /* stops counting at 2 */
     double previous_rate;   /* before the latest timing, which may be a spike */

@@ -133,7 +133,8 @@ class OnSimulatedCards(CommandTest):
             self.assert_exact(report, known(1e8))
 
     def test_shares_follow_speed(self) -> None:
-        report = self.report("1e9", cards="speed=0.0001;speed=0.000025")
+        slowed = "sms=1,clock_khz=20000,speed="
+        report = self.report("1e9", cards=f"{slowed}0.00008;{slowed}0.00002")
         self.assert_exact(report, known(1e9))
         fast, slow = map(int, column(report, "numbers"))
         self.assertTrue(2 < fast / slow < 8, report)

@@ -43,4 +43,11 @@ static inline uint64_t random_next(uint64_t *seed)
     return z ^ z >> 31;
 }
 
+/* A number of any length from 1 to 64 bits. */
+static inline uint64_t random_magnitude(uint64_t *seed)
+{
+    unsigned shift = (unsigned)(random_next(seed) % 64);
+    return random_next(seed) >> shift;
+}
+
 #endif

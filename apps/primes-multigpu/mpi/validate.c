@@ -1,0 +1,94 @@
+/* One verdict on every card of an allocation. */
+#include "health/validate.h"
+
+#include "output.h"
+#include "ranks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The UUIDs that this rank would test if it were alone; "" if it sees none. */
+static char *visible_cards(const struct validate_options *options)
+{
+    const char *devices = options->devices ? options->devices : getenv("GPUSCHED_DEVICES");
+    char *cards;
+    if (gpusched_expand_devices(devices && *devices ? devices : "gpu", &cards) != GPUSCHED_OK)
+        return or_abort(strdup(""));
+    return cards;
+}
+
+static void strike_out(char *cards, const char *taken)
+{
+    char *copy = or_abort(strdup(cards)), *rest = copy, *end = cards;
+    for (const char *card; (card = strsep(&rest, ","));)
+        if (!strstr(taken, card))
+            end = stpcpy(stpcpy(end, end > cards ? "," : ""), card);
+    *end = '\0';
+    free(copy);
+}
+
+/* A card goes to the first rank of its node that sees it, since copies between two cards can be
+ * tested only by a rank that has both. If none sees a card, the first rank reports why. */
+static json_t *measure_share(MPI_Comm node, struct validate_options options)
+{
+    if (size_of(node) == 1)
+        return or_abort(validate_measure(&options));
+    char *visible = visible_cards(&options), *mine = or_abort(strdup(visible));
+    bool node_has_cards = false;
+    for (int rank = 0; rank < size_of(node); rank++) {
+        char *theirs = text_from(node, rank, visible);
+        node_has_cards |= *theirs != '\0';
+        if (rank < rank_in(node))
+            strike_out(mine, theirs);
+        free(theirs);
+    }
+    if (strcmp(mine, visible) != 0)
+        options.devices = mine;
+    bool measures = node_has_cards ? *mine != '\0' : rank_in(node) == 0;
+    json_t *measurement = measures ? or_abort(validate_measure(&options)) : NULL;
+    free(mine);
+    free(visible);
+    return measurement;
+}
+
+/* Complete on rank 0 only. */
+static json_t *gather_measurements(const json_t *mine)
+{
+    json_t *all = or_abort(json_array());
+    char *text = or_abort(mine ? json_dumps(mine, JSON_COMPACT) : strdup(""));
+    highest_of_all(0);
+    for (int rank = 0; rank < size_of(MPI_COMM_WORLD); rank++) {
+        char *theirs = text_from(MPI_COMM_WORLD, rank, text);
+        if (*theirs && rank_in(MPI_COMM_WORLD) == 0 &&
+            json_array_append_new(all, json_loads(theirs, 0, NULL)) != 0)
+            or_abort(NULL);
+        free(theirs);
+    }
+    free(text);
+    return all;
+}
+
+int validate_allocation(int argc, char **argv)
+{
+    struct validate_options options;
+    bool speaks = rank_in(MPI_COMM_WORLD) == 0;
+    int code = explain_once(validate_parse(argc, argv, &options));
+    if (code == EXIT_DONE && options.help && speaks)
+        validate_help();
+    if (code != EXIT_DONE || options.help)
+        return code;
+
+    MPI_Comm node;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    json_t *mine = measure_share(node, options);
+    MPI_Comm_free(&node);
+    json_t *all = gather_measurements(mine);
+    if (speaks) {
+        json_t *verdict = or_abort(validate_judge(all, &options));
+        code = validate_present(verdict, &options);
+        json_decref(verdict);
+    }
+    json_decref(all);
+    json_decref(mine);
+    return code;
+}

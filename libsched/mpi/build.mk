@@ -1,0 +1,17 @@
+LEASE_OBJECTS := $(call objects,libsched/mpi/lease.c libsched/schedule/ranges.c)
+
+ifneq ($(HAVE_MPI),)
+MPI := $(BUILD)/lib/libgpusched_mpi.so
+# Jobs are checked, and checkpoints and reports made, by the same code with MPI as without.
+MPI_OBJECTS := $(call objects,$(wildcard libsched/mpi/*.c) libsched/schedule/ranges.c \
+                              $(addprefix libsched/run/,checkpoint.c job.c report_pack.c))
+
+# MPI's compiler wraps ours, so that both halves get the same OpenMP and sanitizers.
+PLAIN_CC := $(CC)
+MPI_CC = OMPI_CC='$(PLAIN_CC)' MPICH_CC='$(PLAIN_CC)' I_MPI_CC='$(PLAIN_CC)' $(MPICC)
+# $(call uses_mpi,TARGETS) compiles or links them, and not what they depend on, with MPI.
+uses_mpi = $(eval $(1): private override CC = $$(MPI_CC))
+
+$(eval $(call library,gpusched_mpi,$(MPI_OBJECTS),-lgpusched -lm,$(CORE)))
+$(call uses_mpi,$(MPI) $(call objects,$(filter-out %/lease.c %/share.c,$(wildcard libsched/mpi/*.c))))
+endif

@@ -1,0 +1,7 @@
+RUN_SUPPORT := tests/run/support.c libsched/schedule/ranges.c
+$(eval $(call suite,run,$(wildcard tests/run/cpu_*.c) $(RUN_SUPPORT),$(CORE),-lgpusched))
+
+ifneq ($(NVCC),)
+$(eval $(call suite,simulated,$(wildcard tests/run/sim_*.c) $(RUN_SUPPORT),$(CORE) $(SIM),\
+    -lgpusched $$(SIM_LIBS)))
+endif

@@ -1,0 +1,19 @@
+#ifndef TESTS_RUN_SIM_SUPPORT_H
+#define TESTS_RUN_SIM_SUPPORT_H
+
+#include "sim/sim.h"
+#include "support.h"
+
+#include <stdlib.h>
+
+/* Before the test's first use of CUDA. */
+static inline void simulate(const char *cards)
+{
+    setenv("SIM_CARDS", cards, 1);
+}
+
+/* The audit's job for simulated cards. A poisoned chunk makes an illegal access. */
+int audit_gpu(const gpusched_chunk *chunk, void *user);
+void audit_init_gpu(struct audit *audit, uint64_t begin, uint64_t end, double seconds);
+
+#endif

@@ -1,0 +1,2 @@
+$(BUILD)/obj/tests/schedule/%.o: INCLUDES += -Iapps
+$(eval $(call suite,schedule,$(wildcard tests/schedule/*.c),$(MODEL_OBJECTS)))
