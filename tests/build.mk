@@ -6,6 +6,9 @@ $(BUILD)/tests/$(1): $(call objects,$(2) tests/support/suite.c) $(3)
 test-programs: $(BUILD)/tests/$(1)
 endef
 
+# What the suites that run jobs share.
+RUN_SUPPORT := tests/run/support.c libsched/schedule/ranges.c
+
 # The simulated driver, which needs the toolkit, and how a suite links it.
 SIM := $(BUILD)/sim/libcuda.so.1
 SIM_LIBS = $(SIM) -Wl,-rpath,'$$ORIGIN/../sim'

@@ -25,7 +25,9 @@ static void fit_overhead(struct speed *speed, double count, double seconds)
     double slope = (seconds - speed->anchor_seconds) / (count - speed->anchor_count);
     double fitted = greater(0, seconds - slope * count);
     fitted = lesser(fitted, lesser(seconds, speed->anchor_seconds));
-    speed->overhead = lesser(fitted, speed->previous_overhead);
+    /* Chunks that fill a GPU hide the time that any smaller one would take, so it only fades. */
+    double faded = speed->gpu && !speed->needs_probe ? speed->overhead / 2 : 0;
+    speed->overhead = greater(lesser(fitted, speed->previous_overhead), faded);
     speed->previous_overhead = fitted;
     speed->needs_probe = false;
     speed->anchor_count = count;

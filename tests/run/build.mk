@@ -1,4 +1,3 @@
-RUN_SUPPORT := tests/run/support.c libsched/schedule/ranges.c
 $(eval $(call suite,run,$(wildcard tests/run/cpu_*.c) $(RUN_SUPPORT),$(CORE),-lgpusched))
 
 ifneq ($(NVCC),)

@@ -1,0 +1,4 @@
+ifneq ($(NVCC),)
+$(BUILD)/obj/tests/gpu/%.cu.o: NVCC_COMPILE += -Itests -Ilibsched
+$(eval $(call suite,gpu_run,tests/gpu/runs.cu,$(CORE),-lgpusched $(CUDART_LIBS)))
+endif
