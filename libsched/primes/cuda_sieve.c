@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-enum { HITS_BLOCKS_A_MULTIPROCESSOR = 2, COPY_BLOCKS = 32 };
+enum { COPY_BLOCKS = 32 };
 
 static const uint32_t wheel_primes[] = {7, 11, 13};
 enum { WHEEL_PRIMES = sizeof wheel_primes / sizeof *wheel_primes };
@@ -80,8 +80,7 @@ static void mark_hits(struct sieve *sieve, const struct wheel *wheel, struct ran
     uint64_t rows = rows_of(wheel, range.end - range.begin);
     uint64_t windows = divide_up(rows, plan_window_rows(&sieve->geometry, wheel));
     uint64_t window_span = divide_up(rows, windows) * ROW_BITS * wheel->size;
-    struct shape shape = {HITS_BLOCKS_A_MULTIPROCESSOR * sieve->geometry.multiprocessors, 1,
-                          HITS_THREADS, wheel->size};
+    struct shape shape = {sieve->geometry.multiprocessors, 1, HITS_THREADS, wheel->size};
     for (uint32_t *hits = sieve->hits; range.begin < range.end;) {
         struct range window = {range.begin,
                                range.begin + lesser(window_span, range.end - range.begin)};
@@ -122,7 +121,7 @@ static void run_passes(struct sieve *sieve, const uint32_t *table, struct range 
             .pattern_inverses = {inverses[0], inverses[1]},
             .half_wheel_inverse = inverse_modulo_word(wheel->size / 2),
             .small_end = pass.small_end,
-            .shared_end = pass.shared_end,
+            .lower_end = pass.lower_end,
             .medium_end = pass.medium_end,
             .hits = pass.has_hits ? sieve->hits : NULL,
             .bitmap = bitmap,

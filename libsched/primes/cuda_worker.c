@@ -7,7 +7,7 @@
 
 enum { ALIGNMENT = 256, LISTED_SPAN = 1 << 24 };
 enum { ENTRY_BYTES = 32 << 20, LEAST_WINDOW_BYTES = 8 << 20 };
-static const double WINDOW_PART_OF_CACHE = 0.6;
+static const double WINDOW_PART_OF_CACHE = 0.5;
 
 /* A watchdog allows about two seconds, and estimates can be out by half of that ratio. */
 static const double CHUNK_SECONDS = 1, WATCHED_CHUNK_SECONDS = 0.2;
@@ -132,7 +132,7 @@ static void advise_sieve(const struct sieve *sieve, const struct card *card, uin
     setup->chunk_seconds = least / card->hertz;
     setup->rate = (double)span * card->hertz / cycles;
     setup->max_chunk = (uint64_t)(setup->rate * card->chunk_seconds) + 1;
-    setup->step = listed_span ? 0 : segment;
+    setup->step = listed_span ? 0 : segment - 2; /* an odd chunk begins a number early */
 }
 
 /* A thread's numbers run one after another, so the work unit too must fit a chunk's time. */

@@ -6,10 +6,10 @@ const struct wheel wheels[WHEELS] = {
     {30, 8, 0, 0}, {210, 48, 8, 1}, {2310, 480, 8 + 48, 2}, {30030, 5760, 8 + 48 + 480, 3}};
 
 /* A tier ends where a prime has this many multiples in a strip. */
-static const double SMALL_HITS = 6000, SHARED_HITS = 900, MEDIUM_HITS = 48, TABLE_HITS = 0.11;
+static const double SMALL_HITS = 7000, LOWER_HITS = 300, MEDIUM_HITS = 30, TABLE_HITS = 0.2;
 
 /* Cycles of one multiprocessor, as measured on Hopper. Only their ratios matter here. */
-static const double STRIP_CYCLES = 6000, BIT_CYCLES = 0.055, PRIME_CYCLES = 0.35;
+static const double STRIP_CYCLES = 6000, BIT_CYCLES = 0.066, PRIME_CYCLES = 0.62;
 static const double ENTRY_CYCLES = 1, HIT_CYCLES = 2.6, ROOT_CYCLES = 1, LAUNCH_CYCLES = 20000;
 
 uint32_t integer_root(uint64_t number)
@@ -36,7 +36,7 @@ uint32_t plan_table_limit(uint32_t most_rows)
 uint32_t plan_stride(const struct geometry *geometry, uint64_t end)
 {
     double largest = fmin(integer_root(end), geometry->table_limit);
-    return ((uint32_t)most_primes_up_to(largest) + 6) & ~1U;
+    return (uint32_t)most_primes_up_to(largest) + 4;
 }
 
 uint64_t plan_roots_span(const struct geometry *geometry, uint64_t end)
@@ -61,9 +61,9 @@ static uint32_t tier_end(uint32_t start, uint32_t batch, double prime)
 static void set_tiers(struct pass *pass)
 {
     double bits = (double)pass->rows * ROW_BITS;
-    pass->small_end = tier_end(4, 2, bits / SMALL_HITS);
-    pass->shared_end = tier_end(pass->small_end, WARP, bits / SHARED_HITS);
-    pass->medium_end = tier_end(pass->shared_end, WARP, bits / MEDIUM_HITS);
+    pass->small_end = tier_end(4, 1, bits / SMALL_HITS);
+    pass->lower_end = tier_end(pass->small_end, MEDIUM_STREAMS, bits / LOWER_HITS);
+    pass->medium_end = tier_end(pass->lower_end, WARP, bits / MEDIUM_HITS);
 }
 
 static double hits_cycles(const struct geometry *geometry, const struct wheel *wheel, uint64_t end,

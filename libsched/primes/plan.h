@@ -29,7 +29,7 @@ struct pass {
     const struct wheel *wheel;
     uint64_t span;
     uint32_t segments, rows, stride;
-    uint32_t small_end, shared_end, medium_end;
+    uint32_t small_end, lower_end, medium_end;
     bool has_hits;
     double cycles; /* an estimate, for the whole range if it takes several passes */
 };
@@ -41,7 +41,7 @@ struct pass plan_pass(const struct geometry *geometry, uint64_t begin, uint64_t 
 
 uint32_t plan_table_limit(uint32_t most_rows);
 
-/* Room for the table's primes that numbers below `end` need, and for a zero after them. Even. */
+/* Room for the table's primes that numbers below `end` need, and for a zero after them. */
 uint32_t plan_stride(const struct geometry *geometry, uint64_t end);
 
 /* How many rows of a hits bitmap are marked at a time. */

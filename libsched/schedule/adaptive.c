@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* A chunk's usual time bounds what a cancel waits for and what a crash loses. */
-static const double USUAL_SECONDS = 0.05, STRETCHED_SECONDS = 0.25;
+static const double USUAL_SECONDS = 0.05, STRETCHED_SECONDS = 0.25, LONGEST_STEP_SECONDS = 0.5;
 static const double LEAST_OVERHEADS = 10, USUAL_OVERHEADS = 32;
 static const double LAUNCH_SECONDS = 2e-6; /* no chunk is free, whatever its timings say */
 /* The cost of numbers not yet seen is unknown, so no chunk is a large part of a worker's share. */
@@ -15,6 +15,7 @@ static const double ORDERED_PATIENCE = 4; /* in chunks of the fastest worker */
 /* The other workers, as the one that asks sees them. */
 struct others {
     double rate, nominal;
+    double fastest;      /* of all, the asker included */
     double queued;       /* numbers that they have yet to get through */
     double soonest_all;  /* seconds until the best of them, alone, would end the job */
     double soonest_some; /* the same for the asker's smallest chunk */
@@ -35,7 +36,7 @@ static struct others survey(const struct schedule *schedule, const struct schedu
                             double left, double smallest, double now)
 {
     struct others others = {.soonest_all = INFINITY, .soonest_some = INFINITY, .pace = INFINITY};
-    double fastest = asker->speed.rate;
+    others.fastest = asker->speed.rate;
     for (int i = 0; i < schedule->worker_count; i++) {
         const struct schedule_worker *other = &schedule->workers[i];
         if (other == asker || !schedule_is_working(schedule, other))
@@ -51,13 +52,19 @@ static struct others survey(const struct schedule *schedule, const struct schedu
         others.queued += backlog * speed->rate;
         others.soonest_all = fmin(others.soonest_all, backlog + speed_seconds(speed, left));
         others.soonest_some = fmin(others.soonest_some, backlog + speed_seconds(speed, smallest));
-        if (speed->rate > fastest) {
-            fastest = speed->rate;
+        if (speed->rate > others.fastest) {
+            others.fastest = speed->rate;
             others.pace =
                 other->max_chunk ? speed_seconds(speed, (double)other->max_chunk) : INFINITY;
         }
     }
     return others;
+}
+
+/* A much slower worker adds little and can delay a lot, so it plans to end early. */
+static double trust(const struct schedule_worker *worker, const struct others *others)
+{
+    return fmin(1, 0.5 + 4 * worker->speed.rate / others->fastest);
 }
 
 /* Whether even the worker's smallest chunk would hold the others up. One bad timing is not enough
@@ -76,7 +83,8 @@ static bool would_delay(const struct schedule *schedule, const struct schedule_w
     if (schedule->ordered && seconds > ORDERED_PATIENCE * others->pace &&
         backlog + speed_seconds(&best, left) > others->soonest_all)
         return true;
-    return backlog + seconds > fmax((left + others->queued) / others->rate, others->soonest_some);
+    return backlog + seconds / trust(worker, others) >
+           fmax((left + others->queued) / others->rate, others->soonest_some);
 }
 
 static double first_size(const struct schedule *schedule, const struct schedule_worker *worker,
@@ -111,6 +119,9 @@ static double measured_size(const struct schedule *schedule, const struct schedu
     smallest = fmin(left, fmax(smallest, fmin(speed->rate * overhead / 4, speed->proven)));
     double seconds = fmax(fmax(USUAL_SECONDS, LEAST_OVERHEADS * overhead),
                           fmin(USUAL_OVERHEADS * overhead, STRETCHED_SECONDS));
+    double step_seconds = speed_seconds(speed, (double)worker->step);
+    if (step_seconds < LONGEST_STEP_SECONDS)
+        seconds = fmax(seconds, step_seconds);
     if (speed->needs_probe)
         seconds = fmax(seconds, 2 * speed->anchor_seconds);
     struct others others = survey(schedule, worker, left, smallest, now);
@@ -118,11 +129,14 @@ static double measured_size(const struct schedule *schedule, const struct schedu
     if (others.rate > 0) {
         if (would_delay(schedule, worker, &others, left, smallest, now))
             return 0;
-        /* Half of what it can do before everyone ends, until halving costs more than it gains. */
+        /* Half of what it can do before everyone ends, until halving costs more than it gains.
+         * A worker that does nearly everything takes more: it can leave little idle. */
         double busy = backlog_seconds(worker, speed, now) + speed->overhead;
         double end = (left + others.queued + busy * speed->rate) / (speed->rate + others.rate);
         double room = end - busy;
-        seconds = fmin(seconds, fmax(room / 2, fmin(room, LEAST_OVERHEADS * overhead)));
+        double part = fmax(0.5, 1 - 4 * others.rate / (speed->rate + others.rate));
+        double last = fmin(room * trust(worker, &others), LEAST_OVERHEADS * overhead);
+        seconds = fmin(seconds, fmax(room * part, last));
         if (schedule->ordered)
             seconds = fmin(seconds, others.pace);
         if (!worker->described)

@@ -9,7 +9,8 @@ enum {
     ROW_BITS = 1024, /* a row is one word in each of shared memory's 32 banks */
     ROW_BYTES = 128,
     SIEVE_THREADS = 1024,
-    SPARE_ROWS = 2, /* of shared memory: one takes stray multiples, one the task counters */
+    SPARE_ROWS = 2,     /* of shared memory: one takes stray multiples, one the task counters */
+    MEDIUM_STREAMS = 8, /* multiples that a lane follows at once */
     HITS_THREADS = 1024,
     TRIAL_THREADS = 128,
     PLAIN_THREADS = 256,
@@ -26,7 +27,9 @@ enum {
     PATTERNS = 2,
     FIRST_PERIOD = 17 * 19 * 23 * 29,
     SECOND_PERIOD = 31 * 37 * 41 * 43,
-    PATTERN_WORDS = FIRST_PERIOD + SECOND_PERIOD + PATTERNS * WARP
+    FILL_ROWS = 8, /* that a warp copies at a time */
+    PATTERN_OVERLAP = FILL_ROWS * ROW_BITS,
+    PATTERN_WORDS = FIRST_PERIOD + SECOND_PERIOD + PATTERNS * PATTERN_OVERLAP
 };
 
 /* The numbers in [begin, begin + span) that are coprime to `wheel`. Bit i of a class stands for its
@@ -41,7 +44,7 @@ struct lattice {
 };
 
 /* A prime, its inverse modulo the wheel, and its phase in one segment. */
-struct entry {
+struct __attribute__((aligned(8))) entry {
     uint32_t prime_and_high; /* the prime << 8, and the inverse's high byte */
     uint32_t phase_and_low;  /* the phase << 8, and the inverse's low byte */
 };
@@ -54,7 +57,7 @@ struct segments {
     const uint32_t *primes; /* rising, from the first that the wheel leaves; then zeros */
     struct entry *entries;  /* `stride` for each segment */
     uint32_t *lengths;      /* how many of them each segment uses */
-    uint32_t stride;        /* even */
+    uint32_t stride;
 };
 
 struct pattern_arguments {
@@ -64,12 +67,12 @@ struct pattern_arguments {
 struct sieve_arguments {
     struct segments segments;
     const uint32_t *patterns;
-    uint32_t pattern_inverses[PATTERNS];        /* of the wheel, modulo each period */
-    uint32_t half_wheel_inverse;                /* modulo 2^32 */
-    uint32_t small_end, shared_end, medium_end; /* where the tiers end, as places in the table */
-    const uint32_t *hits; /* a bitmap of the huge primes' multiples, or NULL */
-    uint32_t *bitmap;     /* receives the primes, or NULL */
-    struct found *found;  /* or NULL */
+    uint32_t pattern_inverses[PATTERNS];       /* of the wheel, modulo each period */
+    uint32_t half_wheel_inverse;               /* modulo 2^32 */
+    uint32_t small_end, lower_end, medium_end; /* where the tiers end, as places in the table */
+    const uint32_t *hits;                      /* a bitmap of the huge primes' multiples, or NULL */
+    uint32_t *bitmap;                          /* receives the primes, or NULL */
+    struct found *found;                       /* or NULL */
     int sum;
 };
 

@@ -15,11 +15,17 @@ DEVICE uint32_t *shared_memory()
     return words;
 }
 
+/* Tells the compiler that all lanes have this value, so that they branch on it together. */
+DEVICE uint32_t same_in_warp(uint32_t value)
+{
+    return __shfl_sync(~0u, value, 0);
+}
+
 /* The address at which shared_or finds shared_memory(); a multiple of 128. The shuffle keeps the
  * compiler from working it out again in every loop. */
 DEVICE uint32_t shared_origin()
 {
-    return __shfl_sync(~0u, (uint32_t)__cvta_generic_to_shared(shared_memory()), 0);
+    return same_in_warp((uint32_t)__cvta_generic_to_shared(shared_memory()));
 }
 
 DEVICE void shared_or(uint32_t address, uint32_t mask)
@@ -57,7 +63,7 @@ template <typename Task> DEVICE void each_task(uint32_t *counter, uint32_t tasks
         uint32_t next = 0;
         if (threadIdx.x % 32 == 0)
             next = atomicInc(counter, INT32_MAX);
-        next = __shfl_sync(~0u, next, 0);
+        next = same_in_warp(next);
         if (next >= tasks)
             return;
         task(next);

@@ -17,17 +17,18 @@ template <uint32_t period> struct pattern_reader {
     uint32_t place;
 
     __device__ pattern_reader(const uint32_t *pattern, uint32_t wheel_inverse, uint64_t first,
-                              uint32_t thread)
-        : words(pattern + thread % WARP),
-          place((uint32_t)((first % period * wheel_inverse + thread / WARP * ROW_BITS) % period))
+                              uint32_t row)
+        : words(pattern),
+          place((uint32_t)((first % period * wheel_inverse + row * ROW_BITS) % period))
     {
     }
 
-    __device__ uint32_t next()
+    /* The warp's next rows, ROW_BITS words apart. */
+    __device__ const uint32_t *next()
     {
-        uint32_t word = __ldg(words + place);
-        place = wrap(place + SIEVE_WARPS * ROW_BITS, period);
-        return word;
+        const uint32_t *rows = words + place;
+        place = wrap(place + SIEVE_WARPS * FILL_ROWS * ROW_BITS % period, period);
+        return rows;
     }
 };
 
@@ -35,33 +36,35 @@ template <uint32_t period> struct pattern_reader {
 template <bool with_hits>
 DEVICE void fill(const sieve_arguments &arguments, const strip &part, uint32_t thread)
 {
-    enum { ROWS_AT_ONCE = 8 };
-    pattern_reader<FIRST_PERIOD> first(arguments.patterns, arguments.pattern_inverses[0],
-                                       part.first, thread);
-    pattern_reader<SECOND_PERIOD> second(arguments.patterns + FIRST_PERIOD + WARP,
-                                         arguments.pattern_inverses[1], part.first, thread);
-    for (uint32_t row = thread / WARP; row < part.rows; row += ROWS_AT_ONCE * SIEVE_WARPS) {
-        uint32_t words[ROWS_AT_ONCE];
+    uint32_t row = same_in_warp(thread / WARP) * FILL_ROWS, lane = thread % WARP;
+    const uint32_t *patterns = arguments.patterns + lane;
+    pattern_reader<FIRST_PERIOD> first(patterns, arguments.pattern_inverses[0], part.first, row);
+    pattern_reader<SECOND_PERIOD> second(patterns + FIRST_PERIOD + PATTERN_OVERLAP,
+                                         arguments.pattern_inverses[1], part.first, row);
+    for (; row < part.rows; row += SIEVE_WARPS * FILL_ROWS) {
+        const uint32_t *low = first.next(), *high = second.next();
+        uint32_t words[FILL_ROWS];
         UNROLL
-        for (uint32_t i = 0; i < ROWS_AT_ONCE; i++) {
-            uint32_t in_lattice = part.first_row + min(row + i * SIEVE_WARPS, part.rows - 1);
-            words[i] = first.next() | second.next();
+        for (uint32_t i = 0; i < FILL_ROWS; i++) {
+            words[i] = __ldg(low + i * ROW_BITS) | __ldg(high + i * ROW_BITS);
+            uint32_t in_lattice = part.first_row + min(row + i, part.rows - 1);
             if (with_hits)
-                words[i] |= __ldg(arguments.hits + thread % WARP +
+                words[i] |= __ldg(arguments.hits + lane +
                                   row_start(arguments.segments.lattice, in_lattice, blockIdx.x));
         }
         UNROLL
-        for (uint32_t i = 0; i < ROWS_AT_ONCE; i++)
-            if (row + i * SIEVE_WARPS < part.rows)
-                shared_memory()[(row + i * SIEVE_WARPS) * WARP + thread % WARP] = words[i];
+        for (uint32_t i = 0; i < FILL_ROWS; i++)
+            if (row + i < part.rows)
+                shared_memory()[(row + i) * WARP + lane] = words[i];
     }
 }
 
 /* The last row may reach past the range. */
 DEVICE void cross_overhang(const crossing &sieve, const strip &part, uint32_t thread)
 {
-    if (part.bits + thread < part.rows * ROW_BITS)
-        cross(sieve, 4 * (part.bits + thread));
+    uint32_t bit = part.bits + thread;
+    if (bit < part.rows * ROW_BITS)
+        shared_or(sieve.origin + address_of(4 * bit), mask_of(4 * bit));
 }
 
 /* A prime of the table that lies in the strip has crossed itself off. */
@@ -71,7 +74,7 @@ DEVICE void restore_primes(const segments &table, const strip &part, uint32_t th
         uint32_t prime = table.primes[place], distance = prime - (uint32_t)part.first;
         uint32_t bit = distance / table.lattice.wheel, position = 4 * bit;
         if (prime >= part.first && distance % table.lattice.wheel == 0 && bit < part.bits)
-            atomicAnd(shared_memory() + splice(position >> 5, position) / 4, ~mask_of(position));
+            atomicAnd(shared_memory() + address_of(position) / 4, ~mask_of(position));
     }
 }
 
@@ -138,9 +141,8 @@ DEVICE crossing crossing_of_block(const sieve_arguments &arguments, const strip 
     const segments &table = arguments.segments;
     const lattice &numbers = table.lattice;
     uint64_t residue = numbers.residues[blockIdx.x];
-    uint32_t origin = shared_origin();
-    return {origin,
-            origin + part.rows * ROW_BYTES,
+    return {shared_origin(),
+            part.rows * ROW_BYTES,
             table.entries + (size_t)blockIdx.y * table.stride,
             numbers.wheel,
             numbers.phase + class_offset(numbers, blockIdx.x),
@@ -154,8 +156,9 @@ KERNEL(SIEVE_THREADS) primes_sieve(sieve_arguments arguments)
     strip part = strip_of_block(table);
     crossing sieve = crossing_of_block(arguments, part);
     uint32_t length = part.bits ? table.lengths[blockIdx.y] : 0;
-    tiers ends = {min(arguments.small_end, length), min(arguments.shared_end, length),
-                  min(arguments.medium_end, length), length};
+    tiers ends = {min(arguments.small_end, length), min(arguments.lower_end, length),
+                  length < arguments.medium_end + LARGE_BATCH ? length : arguments.medium_end,
+                  length};
     uint32_t *queues = shared_memory() + (table.rows + 1) * WARP;
 
     each_thread([&](uint32_t thread) {

@@ -18,15 +18,16 @@ template <uint32_t... primes> DEVICE uint32_t pattern_word(uint32_t x)
     return (multiples_in_word<primes>(x) | ...);
 }
 
-/* Each pattern is followed by a warp's worth of its next period. */
+/* Each pattern is followed by the start of its next period. */
 KERNEL(PLAIN_THREADS) primes_patterns(pattern_arguments arguments)
 {
     each_thread([&](uint32_t thread) {
         uint32_t x = blockIdx.x * PLAIN_THREADS + thread;
-        if (x < FIRST_PERIOD + WARP)
+        if (x < FIRST_PERIOD + PATTERN_OVERLAP)
             arguments.patterns[x] = pattern_word<17, 19, 23, 29>(x);
         else if (x < PATTERN_WORDS)
-            arguments.patterns[x] = pattern_word<31, 37, 41, 43>(x - FIRST_PERIOD - WARP);
+            arguments.patterns[x] =
+                pattern_word<31, 37, 41, 43>(x - FIRST_PERIOD - PATTERN_OVERLAP);
     });
 }
 

@@ -92,6 +92,11 @@ DEVICE void shared_or(uint32_t address, uint32_t mask)
                                   (address - SHARED_ORIGIN)) |= mask;
 }
 
+DEVICE uint32_t same_in_warp(uint32_t value)
+{
+    return value;
+}
+
 DEVICE uint32_t splice(uint32_t high, uint32_t low)
 {
     return (high & ~127U) | (low & 127);
