@@ -394,7 +394,10 @@ static void find_driver_causes(const struct evidence *evidence, struct findings 
     const struct driver_evidence *driver = &evidence->driver;
     find_mismatch(evidence, findings);
     find_fabric(evidence, findings);
-    if (!findings->count && driver->init && !find_no_card(evidence, findings))
+    /* An empty list is cause enough, whatever else is amiss. */
+    const char *list = evidence->machine.visible_devices;
+    bool hides_all = list && !*list && driver->init == RESULT_NO_DEVICE;
+    if (!findings->count && driver->init && !hides_all && !find_no_card(evidence, findings))
         find_kernel_causes(evidence, findings);
     find_bad_list(evidence, findings);
     find_old_driver(driver, findings);

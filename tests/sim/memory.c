@@ -3,8 +3,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { ALIGNMENT = 256, JUNK = 0xa5, JUNK_BYTES = 4 << 20 };
+enum { ALIGNMENT = 256, PAGE = 4096, JUNK = 0xa5, JUNK_BYTES = 4 << 20 };
 
 struct allocation *allocation_at(const void *address)
 {
@@ -31,6 +32,7 @@ static CUresult allocate(enum kind kind, CUcontext context, void **start, size_t
         return CUDA_ERROR_INVALID_VALUE;
     if (posix_memalign(start, ALIGNMENT, size))
         return CUDA_ERROR_OUT_OF_MEMORY;
+    madvise((char *)*start - (uintptr_t)*start % PAGE, size, MADV_HUGEPAGE); /* fewer faults */
     memset(*start, JUNK, size < JUNK_BYTES ? size : JUNK_BYTES);
     record(kind, context, *start, size);
     return CUDA_SUCCESS;

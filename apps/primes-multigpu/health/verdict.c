@@ -60,7 +60,7 @@ static void print_figures(const json_t *cards)
     json_array_foreach (cards, index, card) {
         const json_t *measured = json_object_get(card, "measured");
         printf("%4.0f  ", number_of(card, "index"));
-        print_text(text_of(card, "name"), 26);
+        print_text(text_of(card, "name"), 23);
         print_figure(measured, "tflops", 1, "TFLOPS");
         print_figure(measured, "to_card_bytes_per_second", 1e-9, "GB/s");
         print_figure(measured, "peak_power_watts", 1, "W");

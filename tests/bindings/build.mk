@@ -1,0 +1,1 @@
+$(eval $(call suite,cxx,tests/bindings/wrapper.cc,$(CORE),-lgpusched -lstdc++))

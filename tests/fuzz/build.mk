@@ -1,0 +1,15 @@
+# `make fuzz FUZZ_SECONDS=300` needs clang. Inputs that it finds stay in $(BUILD)/fuzz.
+FUZZ_SECONDS ?= 60
+FUZZED_number := apps/primes-multigpu/number.c apps/primes-multigpu/duration.c
+FUZZED_selection := libsched/device/selection.c libsched/device/error.c
+FUZZED_checkpoint := libsched/schedule/ranges.c libsched/device/error.c
+
+.PHONY: fuzz
+fuzz: fuzz-number fuzz-selection fuzz-checkpoint
+
+fuzz-%:
+	@mkdir -p $(BUILD)/fuzz/$*.inputs
+	clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -D_GNU_SOURCE \
+	    -Iinclude -Ilibsched tests/fuzz/$*.c $(FUZZED_$*) -lm -o $(BUILD)/fuzz/$*
+	cd $(BUILD)/fuzz && ./$* -max_total_time=$(FUZZ_SECONDS) -use_value_profile=1 -verbosity=0 \
+	    -print_final_stats=1 $*.inputs
