@@ -87,7 +87,9 @@ class Fortran(unittest.TestCase):
         output("gfortran", "-std=f2008", "-Wall", "-Werror", "-c", INCLUDE / "gpusched.f90")
         output("gfortran", "layout.f90", "-o", "in_fortran")
         in_c, in_fortran = output("./in_c").split(), output("./in_fortran").split()
-        self.assertEqual(dict(zip(c_values, in_fortran, strict=True)), dict(zip(c_values, in_c, strict=True)))
+        self.assertEqual(
+            dict(zip(c_values, in_fortran, strict=True)), dict(zip(c_values, in_c, strict=True))
+        )
 
     def test_the_example(self) -> None:
         self.assertIn("333338333350000", output(BUILD / "examples" / "squares"))

@@ -25,7 +25,9 @@ class RealGpu(CommandTest):
                 command = [BUILD / "examples" / name, *([devices] if name == "stencil" else [])]
                 env = {**os.environ, "GPUSCHED_DEVICES": devices}
                 result = subprocess.run(command, env=env, capture_output=True, text=True)
-                self.assertEqual(result.returncode, 0, (name, devices, result.stdout, result.stderr))
+                self.assertEqual(
+                    result.returncode, 0, (name, devices, result.stdout, result.stderr)
+                )
 
     def test_the_cublas_example(self) -> None:
         if not (BUILD / "examples" / "cublas").exists():

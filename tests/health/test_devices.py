@@ -30,7 +30,9 @@ class Devices(CommandTest):
 
     def test_the_table_shows_what_is_unknown(self) -> None:
         text = self.succeeds("devices", cards=TWO).stdout
-        self.assertRegex(text, r"0  Simulated H100  GPU-00\S+  0000:82:00.0  8192 MiB +9.0 +Gen5 x8")
+        self.assertRegex(
+            text, r"0  Simulated H100  GPU-00\S+  0000:82:00.0  8192 MiB +9.0 +Gen5 x8"
+        )
         self.assertRegex(text, r"1  Other .* 9.0 +unknown ")
         self.assertRegex(text, r"\n  0   -  no\n")
         self.assertNotIn("warp_size", text)
@@ -47,7 +49,9 @@ class Devices(CommandTest):
 
     def test_doctor_on_working_cards(self) -> None:
         self.assertIn("2 cards can be used", self.succeeds("doctor", cards=TWO).stdout)
-        report = self.report("doctor", cards=TWO + f",context=46,compute_mode=3,holder={os.getpid()}")
+        report = self.report(
+            "doctor", cards=TWO + f",context=46,compute_mode=3,holder={os.getpid()}"
+        )
         self.assertEqual(report["usable_cards"], 1)
         self.assertIn(f"process {os.getpid()} (python", report["findings"][0]["evidence"])
 

@@ -49,7 +49,9 @@ class NvmlHeader(unittest.TestCase):
             source += f'static_assert((long){name} == (long){their_name(name)}, "{name}");\n'
         for (ours, theirs), fields in STRUCTS.items():
             for field in fields.split():
-                source += f"static_assert(offsetof({ours}, {field}) == offsetof({theirs}, {field}));"
+                source += (
+                    f"static_assert(offsetof({ours}, {field}) == offsetof({theirs}, {field}));"
+                )
         command = ["g++", "-std=c++17", "-w", "-fsyntax-only", "-xc++", "-"]
         command += ["-I", found[0], "-I", str(OURS.parent)]
         result = subprocess.run(command, input=source, capture_output=True, text=True)

@@ -4,7 +4,6 @@ import signal
 from pathlib import Path
 
 from cli.command import CommandTest, Json, needs_simulator, run, strict_json, wait_until
-
 from health.rig import CARD, QUICK, rig, rig_environment
 
 PATIENT = "--timeout", "60"
@@ -129,7 +128,7 @@ class Validate(CommandTest):
         arguments = "validate", *QUICK, *PATIENT, "--devices", "1-2"
         result = run(*arguments, cards=rig("stuck", 2, 3), env=rig_environment(3))
         self.assertEqual(result.returncode, 1)
-        self.assertRegex(result.stdout, r"2  0000:1c:00.0  PASS +FAIL +SKIP")
+        self.assertRegex(result.stdout, r"2  0000:1c:00.0 PASS +FAIL +SKIP")
         self.assertRegex(result.stdout, r"GPU-02\S+ at 0000:1c:00.0\n  Found: (.*\n)+  Next: ")
         self.assertIn("1 of 2 cards passed", result.stdout)
         self.assertLessEqual(max(map(len, result.stdout.splitlines())), 80)

@@ -28,7 +28,9 @@ LOCAL_ONLY = {
 def mpiexec() -> str:
     """The launcher that goes with the compiler that built the program."""
     compiler = BUILD / "settings" / "MPICC"
-    return compiler.read_text().strip().replace("mpicc", "mpiexec") if compiler.exists() else "mpiexec"
+    return (
+        compiler.read_text().strip().replace("mpicc", "mpiexec") if compiler.exists() else "mpiexec"
+    )
 
 
 @unittest.skipUnless((BUILD / "bin" / "primes-multigpu-mpi").exists(), "built without MPI")

@@ -1,7 +1,6 @@
 """Ranks on the machine's own GPU."""
 
 from cli.command import known, run
-
 from mpi.launcher import MpiTest
 
 

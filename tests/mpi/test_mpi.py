@@ -16,7 +16,6 @@ from cli.command import (
     wait_for_progress,
 )
 from health.rig import QUICK, rig, rig_environment
-
 from mpi.launcher import PROGRAM, MpiTest
 
 COUNT = "1e8", "--sum"
@@ -42,7 +41,9 @@ def owners(report: Json) -> list[tuple[int, int]]:
 
 
 def rank_processes(parent: int) -> list[int]:
-    children = " ".join(path.read_text() for path in Path(f"/proc/{parent}/task").glob("*/children"))
+    children = " ".join(
+        path.read_text() for path in Path(f"/proc/{parent}/task").glob("*/children")
+    )
     found = []
     for child in map(int, children.split()):
         is_rank = os.readlink(f"/proc/{child}/exe") == PROGRAM
@@ -97,7 +98,11 @@ class Counting(MpiTest):
             os.kill(sorted(rank_processes(process.pid))[victim], signal.SIGKILL)
             self.assertNotEqual(finish(process).returncode, 0)
             resume = *COUNT, *saving, "--devices", "cpu:1"
-            report = self.ranks_report(ranks(successors), *resume) if successors else self.report(*resume)
+            report = (
+                self.ranks_report(ranks(successors), *resume)
+                if successors
+                else self.report(*resume)
+            )
             self.assertTrue(0 < int(report["resumed"]) < 10**8)
             self.assert_exact(report, known(1e8))
             Path("saved").unlink()
@@ -126,10 +131,12 @@ class OnTheCpu(MpiTest):
     def test_the_answer_and_errors_are_printed_once(self) -> None:
         for policy in "adaptive", "static", "guided":
             result = self.run_ranks(ranks(5), "1e8", "-q", "--policy", policy)
-            self.assertEqual((result.stdout, result.stderr.count("using the CPU")), ("5761455\n", 1))
+            self.assertEqual(
+                (result.stdout, result.stderr.count("using the CPU")), ("5761455\n", 1)
+            )
         result = self.run_ranks(ranks(3), "12abc")
         self.assertEqual((result.returncode, result.stderr.count("12abc")), (2, 1))
-        self.assertEqual(self.run_ranks(ranks(2), 12, "-p").stdout.split(), "2 3 5 7 11".split())
+        self.assertEqual(self.run_ranks(ranks(2), 12, "-p").stdout.split(), ["2", "3", "5", "7", "11"])
 
     def test_ranks_do_not_claim_each_others_cores(self) -> None:
         report = self.ranks_report(ranks(2), 100, "--devices", "cpu")
@@ -142,7 +149,9 @@ class OnTheCpu(MpiTest):
 
     def assert_all_ranks_say(self, scenario: str, pattern: str, count: int = 3) -> None:
         """They say the very same, and the cluster is fit for another run afterwards."""
-        result = self.run_ranks(ranks(count), scenario, program=str(BUILD / "helpers" / "mpi_probe"))
+        result = self.run_ranks(
+            ranks(count), scenario, program=str(BUILD / "helpers" / "mpi_probe")
+        )
         self.assertEqual(result.returncode, 0, result.stderr)
         lines = Counter(result.stdout.splitlines())
         self.assertEqual(lines.pop(f"afterwards: total {SQUARES}, array {SQUARES}"), count)

@@ -26,7 +26,7 @@ static void print_table(const json_t *cards)
     size_t index;
     const char *name, *host = NULL;
     json_t *card, *check, *checks = json_object_get(json_array_get(cards, 0), "checks");
-    printf("card  PCI address  ");
+    printf(" #  PCI address ");
     json_object_foreach (checks, name, check)
         printf(" %-*s", column_width(checks, name), name);
     json_array_foreach (cards, index, card) {
@@ -35,7 +35,7 @@ static void print_table(const json_t *cards)
             print_text(host = text_of(card, "host"), 0);
             putchar(':');
         }
-        printf("\n%4.0f  %-13s", number_of(card, "index"), text_of(card, "pci"));
+        printf("\n%2.0f  %-12s", number_of(card, "index"), text_of(card, "pci"));
         json_object_foreach (json_object_get(card, "checks"), name, check) {
             putchar(' ');
             print_result(text_of(check, "result"), column_width(checks, name));
@@ -59,8 +59,8 @@ static void print_figures(const json_t *cards)
     const json_t *card;
     json_array_foreach (cards, index, card) {
         const json_t *measured = json_object_get(card, "measured");
-        printf("%4.0f  ", number_of(card, "index"));
-        print_text(text_of(card, "name"), 23);
+        printf("%2.0f  ", number_of(card, "index"));
+        print_text(text_of(card, "name"), 26);
         print_figure(measured, "tflops", 1, "TFLOPS");
         print_figure(measured, "to_card_bytes_per_second", 1e-9, "GB/s");
         print_figure(measured, "peak_power_watts", 1, "W");

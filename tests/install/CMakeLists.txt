@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.16)
+project(consumer C)
+find_package(gpusched 1.0 REQUIRED COMPONENTS primes)
+add_executable(consumer consumer.c)
+target_link_libraries(consumer gpusched::primes)
