@@ -122,10 +122,9 @@ gpusched_status parse_arguments(int argc, char **argv, const struct option *opti
             status = refuse_option(':', typed, options);
         else if (key >= KEY_LONG || !strchr(NUMBER_STARTS, key))
             status = handle(key, optarg, user);
-        else if (typed[1] == key)
-            status = handle(KEY_OPERAND, typed, user);
         else
-            status = refuse_unknown(typed, options);
+            status =
+                typed[1] == key ? handle(KEY_OPERAND, typed, user) : refuse_unknown(typed, options);
     }
     while (!status && optind < argc)
         status = handle(KEY_OPERAND, argv[optind++], user);

@@ -107,7 +107,7 @@ int counting_present(const counting *count, gpusched_status status)
         warn_of_failures(count->report, status == GPUSCHED_OK);
     if (count->listing_error)
         return explain_lost_listing(count->listing_error);
-    if (status == GPUSCHED_OK)
+    if (status == GPUSCHED_OK && count->report)
         return print_result(count);
     if (status == GPUSCHED_ERROR_CANCELLED) {
         explain_progress(count, "stopped");

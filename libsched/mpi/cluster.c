@@ -90,7 +90,7 @@ static gpusched_status open_claim(gpusched_mpi_cluster *cluster, const struct cl
 static void drop_unusable_cards(char *cards)
 {
     char *kept = cards, *rest = cards;
-    for (char *card; (card = strsep(&rest, ","));) {
+    for (char *card; (card = strtok_r(rest, ",", &rest));) {
         gpusched_options options = GPUSCHED_OPTIONS_INIT;
         gpusched_pool *pool;
         options.devices = card;
@@ -171,9 +171,9 @@ static gpusched_status open_together(gpusched_mpi_cluster *cluster, const gpusch
     if (status == GPUSCHED_OK)
         status = gpusched_expand_devices(options.devices, &claim.expanded);
     status = post_agree(post, status);
-    if (status == GPUSCHED_OK)
+    if (status == GPUSCHED_OK && claim.expanded)
         status = share_node(post, &claim);
-    if (status == GPUSCHED_OK)
+    if (status == GPUSCHED_OK && claim.cards)
         status = post_agree(post, open_pool(cluster, &claim, options));
     if (status == GPUSCHED_OK)
         cluster->notice = verdict_of(post_agree(post, cluster->notice.status));

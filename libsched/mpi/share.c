@@ -83,13 +83,15 @@ char *share_cards(const char *lists, int ranks, int rank)
     if (!holders)
         return NULL;
     size_t entries = 1, count = 0;
+    const char *own = lists;
     for (int r = 0; r < ranks; r++, lists += strlen(lists) + 1) {
         holders[r].list = lists;
+        own = r == rank ? lists : own;
         for (const char *entry = lists; *entry; entry = next_entry(entry))
             entries++;
     }
     struct card *cards = calloc(entries, sizeof *cards);
-    char *share = cards ? calloc(strlen(holders[rank].list) + 1, 1) : NULL;
+    char *share = cards ? calloc(strlen(own) + 1, 1) : NULL;
     if (share) {
         for (int r = 0; r < ranks; r++)
             count = note_cards(&holders[r], cards, count);
@@ -98,7 +100,7 @@ char *share_cards(const char *lists, int ranks, int rank)
             for (size_t at = 0; at < count; at++)
                 if (cards[at].viewers == viewers)
                     give_to_neediest(&cards[at], holders, ranks);
-        write_share(share, holders[rank].list, rank, cards, count);
+        write_share(share, own, rank, cards, count);
     }
     free(cards);
     free(holders);

@@ -208,7 +208,7 @@ bool lane_step(struct run *run, struct lane *lane)
 {
     if (lane->oldest && lane->landing == FLIGHT_RUNNING)
         look_at_oldest(run, lane);
-    bool landed = lane->landing != FLIGHT_RUNNING;
+    bool landed = lane->oldest && lane->landing != FLIGHT_RUNNING;
     if (!landed && (!has_room(lane) || lane->refused_at == run->generation))
         return false;
 

@@ -55,7 +55,7 @@ static void put_strip(FILE *table, const gpusched_worker_report *worker, int wid
         int end = (mark + 1) * GPUSCHED_TIMELINE_SLICES / width, busy = 0;
         for (int slice = first; slice < end; slice++)
             busy += worker->timeline[slice];
-        busy /= end - first;
+        busy /= limited(end - first, 1, GPUSCHED_TIMELINE_SLICES);
         fputc(busy >= 90 ? '#' : busy >= 50 ? '+' : busy > 0 ? '-' : '.', table);
     }
     fprintf(table, "%s%.*s\n", *ending && marks >= 0 ? " " : "", width, ending);

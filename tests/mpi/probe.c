@@ -39,7 +39,7 @@ static void merge(void *into, const void *from, void *user)
 static int commit(const gpusched_chunk *chunk, void *user)
 {
     merge(&total, chunk->result, user);
-    return is("commit") && rank == 1 ? gpusched_fail(GPUSCHED_ERROR_IO, "no room") : 0;
+    return is("commit") && rank == 1 ? (int)gpusched_fail(GPUSCHED_ERROR_IO, "no room") : 0;
 }
 
 static void run(gpusched_mpi_cluster *cluster)

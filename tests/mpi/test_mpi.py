@@ -136,7 +136,9 @@ class OnTheCpu(MpiTest):
             )
         result = self.run_ranks(ranks(3), "12abc")
         self.assertEqual((result.returncode, result.stderr.count("12abc")), (2, 1))
-        self.assertEqual(self.run_ranks(ranks(2), 12, "-p").stdout.split(), ["2", "3", "5", "7", "11"])
+        self.assertEqual(
+            self.run_ranks(ranks(2), 12, "-p").stdout.split(), ["2", "3", "5", "7", "11"]
+        )
 
     def test_ranks_do_not_claim_each_others_cores(self) -> None:
         report = self.ranks_report(ranks(2), 100, "--devices", "cpu")

@@ -21,7 +21,8 @@ int audit_cpu(const gpusched_chunk *chunk, void *user)
     struct audit *audit = user;
     audit->launches++;
     *(uint64_t *)chunk->result += sum_of_range(chunk->first, chunk->count);
-    return audit_is_poisoned(audit, chunk) ? gpusched_fail(GPUSCHED_ERROR_WORKER, "poison") : 0;
+    return audit_is_poisoned(audit, chunk) ? (int)gpusched_fail(GPUSCHED_ERROR_WORKER, "poison")
+                                           : 0;
 }
 
 int audit_commit(const gpusched_chunk *chunk, void *user)

@@ -22,5 +22,5 @@ json_t *step_memory(const json_t *request)
         require_sound(region, card_verify(&own_card, region), tests[i / 2].doing);
     }
     CUDA(cuMemFree, region.words);
-    return json_pack("{sI}", "bytes", (json_int_t)(region.count * sizeof(uint64_t)));
+    return json_pack("{sI}", "bytes", (json_int_t)region.count * (json_int_t)sizeof(uint64_t));
 }
