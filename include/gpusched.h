@@ -256,7 +256,7 @@ typedef struct gpusched_job {
     size_t total_size;
     /* For MPI: adds one rank's total into another. */
     void (*merge)(void *into, const void *from, void *user);
-    const char *checkpoint;    /* a file to save progress in, and to resume from if it exists */
+    const char *checkpoint;    /* a file to save progress in and resume from; needs `name` */
     double checkpoint_seconds; /* between saves; default 60 */
 
     /* What a committed chunk found (hits, primes), added up per worker in the report. */

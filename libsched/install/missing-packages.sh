@@ -28,3 +28,4 @@ has_header jansson.h || echo libjansson-dev
 
 has_header CUnit/CUnit.h || echo libcunit1-dev
 has_program python3 || echo python3
+has_program primesieve || echo primesieve

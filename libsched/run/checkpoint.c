@@ -267,10 +267,10 @@ static gpusched_status load_or_create(struct checkpoint *checkpoint, struct rang
 gpusched_status checkpoint_open(const gpusched_job *job, struct ranges *done,
                                 struct checkpoint **opened)
 {
-    if (!job->name || !job->checkpoint[0])
+    if (!*job->name || !*job->checkpoint)
         return gpusched_fail(GPUSCHED_ERROR_INVALID, "%s",
-                             job->name ? "the checkpoint's file name is empty"
-                                       : "a job with a checkpoint needs a name");
+                             *job->name ? "the checkpoint's file name is empty"
+                                        : "a job with a checkpoint needs a name");
     struct checkpoint *checkpoint = calloc(1, sizeof *checkpoint);
     if (!checkpoint)
         return gpusched_fail(GPUSCHED_ERROR_MEMORY, "out of memory opening a checkpoint");

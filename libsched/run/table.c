@@ -32,7 +32,7 @@ static struct layout lay_out(const gpusched_report *report, const char *tally_he
                 limited(snprintf(NULL, 0, "%" PRIu64, worker->tally), layout.tally_width, COLUMNS);
     }
     int used = layout.name_width + FIGURES_WIDTH + (tally_heading ? layout.tally_width + 2 : 0);
-    layout.strip_width = limited(COLUMNS - used, 0, WIDEST_STRIP);
+    layout.strip_width = limited(COLUMNS - used, 1, WIDEST_STRIP);
     return layout;
 }
 
@@ -50,7 +50,7 @@ static void put_strip(FILE *table, const gpusched_worker_report *worker, int wid
     static const char *const endings[] = {"", "unused", "FAILED", "LOST", "HUNG"};
     const char *ending = endings[worker->outcome];
     int marks = width - (*ending ? (int)strlen(ending) + 1 : 0);
-    for (int mark = 0; mark < marks; mark++) {
+    for (int mark = 0; mark < marks && mark < width; mark++) {
         int first = mark * GPUSCHED_TIMELINE_SLICES / width;
         int end = (mark + 1) * GPUSCHED_TIMELINE_SLICES / width, busy = 0;
         for (int slice = first; slice < end; slice++)

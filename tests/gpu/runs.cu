@@ -103,6 +103,7 @@ TEST(an_illegal_access_is_named_and_the_checkpoint_survives)
     gpusched::pool pool = open_or_skip("0"), cores = open_or_skip("cpu:2");
     for (int attempt = 0; attempt < 2; attempt++) {
         summing job(600000, false);
+        job.name = "sum";
         job.checkpoint = "saved";
         job.total = &job.sum;
         job.total_size = sizeof job.sum;

@@ -66,6 +66,7 @@ TEST(bad_jobs_are_refused_before_any_callback)
     REFUSED(array.host = NULL, INVALID, "NULL");
     REFUSED((array.access = GPUSCHED_OUT, array.halo = 1), INVALID, "halo");
     REFUSED((array.access = GPUSCHED_OUT, job.checkpoint = "file"), INVALID, "would lose");
+    REFUSED(job.checkpoint = "file", INVALID, "needs a name");
     REFUSED((job.split = off_grain, job.grain = 2), INVALID, "off the grain");
     REFUSED(job.split = backwards, INVALID, "out of order");
     REFUSED(job.split = short_split, INVALID, "to its end");

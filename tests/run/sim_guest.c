@@ -18,6 +18,7 @@ static int expect_every_gpu_works(gpusched_policy policy)
     gpusched_report *report;
     audit_init_gpu(&audit, 0, 1000000000, 0.1);
     audit.job.policy = policy;
+    audit.job.name = "sum";
     audit.job.checkpoint = policy == GPUSCHED_POLICY_STATIC ? "saved" : NULL;
     audit.job.cpu = policy == GPUSCHED_POLICY_STATIC ? audit_cpu : NULL;
     CHECK_EQUAL(gpusched_run(pool, &audit.job, &report), GPUSCHED_OK);
