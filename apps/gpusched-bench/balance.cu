@@ -9,7 +9,7 @@
 using workload = std::function<double(gpusched_pool *, gpusched_policy)>;
 
 /* Up here the cost of a number changes little along the range. */
-static const uint64_t SIEVE_START = 100000000000000, TRIAL_SPAN = 1000000000000;
+static const uint64_t SIEVE_START = 20000000000000, TRIAL_SPAN = 1000000000000;
 
 static void compare_policies(const char *name, uint64_t count, double rate_alone,
                              const workload &seconds_for)

@@ -173,7 +173,7 @@ static gpusched_status open_together(gpusched_mpi_cluster *cluster, const gpusch
     status = post_agree(post, status);
     if (status == GPUSCHED_OK && claim.expanded)
         status = share_node(post, &claim);
-    if (status == GPUSCHED_OK && claim.cards)
+    if (status == GPUSCHED_OK && claim.expanded && claim.cards)
         status = post_agree(post, open_pool(cluster, &claim, options));
     if (status == GPUSCHED_OK)
         cluster->notice = verdict_of(post_agree(post, cluster->notice.status));

@@ -11,6 +11,8 @@
 /* A survey reads every account, so it serves for a hundred times as long as it takes. */
 #define SURVEY_LIFE_PER_RANK 1e-6
 #define LEAST_OVERHEADS 10
+#define WEAK_RANK 0.02
+#define WEAK_MARGIN_LEASES 5
 /* How long CPU ranks wait to learn whether a GPU makes their help pointless. */
 #define GPU_HEAD_START 1.0
 
@@ -119,16 +121,18 @@ static struct offer make_offer(struct leases *leases, const struct account *acco
         return (struct offer){0};
 
     /* A much slower rank adds little and can delay a lot, so it is trusted with as little as half
-     * of its speed. */
+     * of its speed, and plans to end early. */
+    double margin = ask->overhead;
+    if (ask->rate < WEAK_RANK * survey.fastest)
+        margin += ask->overhead + WEAK_MARGIN_LEASES * shortest_lease(leases);
     double rate = ask->rate > 0 ? ask->rate / (2 - ask->rate / fmax(ask->rate, survey.fastest)) : 0;
     double held = (double)ask->unfinished, least = (double)ask->least;
     double fair =
-        rate > 0 ? rate * (survey.end - now - ask->overhead) : (double)leases->left / survey.able;
+        rate > 0 ? rate * (survey.end - now - margin) : (double)leases->left / survey.able;
     double share = fmax(0, fair - held);
     if (share < least) {
-        bool declined =
-            held > 0 ||
-            (rate > 0 && others_finish_within(leases, account, ask->overhead + least / rate, now));
+        bool declined = held > 0 || (rate > 0 && others_finish_within(leases, account,
+                                                                      margin + least / rate, now));
         return (struct offer){declined ? 0 : least, 0};
     }
     /* Early speeds are rough, so leases grow with the run's age. */

@@ -10,6 +10,9 @@
 
 #define LARGEST_PRIME UINT64_C(18446744073709551557)
 
+/* libprimesieve is a fifth slower on ranges too short to repay its pre-sieve tables. */
+enum { PRESIEVED_SPAN = 500000000 };
+
 struct listing {
     char *bytes;
     size_t capacity;
@@ -41,7 +44,8 @@ static void advise(const gpusched_primes_query *query, gpusched_setup *setup)
         setup->rate = 2e8 / divisions_per_number(query->stop);
     } else {
         /* Every call to libprimesieve begins by finding the primes up to the root. */
-        setup->chunk_seconds = 5e-5 + root * 6e-10;
+        setup->chunk_seconds = 1e-4 + root * 1e-9;
+        setup->step = PRESIEVED_SPAN;
         setup->rate = 3e9 / (1 + log2(1 + root / 1e6) / 2) / (query->sum ? 2 : 1);
     }
     setup->max_chunk = (uint64_t)(setup->rate * fmax(1, 4 * setup->chunk_seconds));

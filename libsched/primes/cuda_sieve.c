@@ -116,7 +116,8 @@ static void run_passes(struct sieve *sieve, const uint32_t *table, struct range 
         const uint32_t *inverses = constants.pattern_inverses[wheel - wheels];
         struct sieve_arguments arguments = {
             .segments = {lattice_of(sieve, wheel, part), pass.segments, pass.rows,
-                         table + wheel->first_prime, sieve->entries, sieve->lengths, pass.stride},
+                         table + wheel->first_prime, sieve->entries, sieve->lengths, pass.stride,
+                         pass.prime_limit},
             .patterns = sieve->patterns,
             .pattern_inverses = {inverses[0], inverses[1]},
             .half_wheel_inverse = inverse_modulo_word(wheel->size / 2),
@@ -155,14 +156,14 @@ static void list_bitmap(struct sieve *sieve, struct range range, enum format for
 uint64_t sieve_table_span(const struct sieve *sieve)
 {
     uint64_t end =
-        lesser(integer_root(end_of(sieve->query)) + UINT64_C(1), sieve->geometry.table_limit);
+        lesser(integer_root(end_of(sieve->query)) + UINT64_C(1), sieve->geometry.table_reach);
     return greater(end, SEED_LIMIT) - FIRST_SIEVED;
 }
 
 size_t sieve_table_bytes(const struct sieve *sieve)
 {
-    uint64_t end = greater(end_of(sieve->query), SEED_LIMIT * SEED_LIMIT);
-    return (WHEEL_PRIMES + plan_stride(&sieve->geometry, end)) * sizeof *sieve->table;
+    return (WHEEL_PRIMES + plan_stride(FIRST_SIEVED + sieve_table_span(sieve))) *
+           sizeof *sieve->table;
 }
 
 void sieve_build_tables(struct sieve *sieve)
@@ -175,7 +176,8 @@ void sieve_build_tables(struct sieve *sieve)
     struct range table = {FIRST_SIEVED, FIRST_SIEVED + sieve_table_span(sieve)};
     run_passes(sieve, sieve->seeds, table, sieve->bitmap, NULL);
     list_bitmap(sieve, table, FORMAT_U32, sieve->table + WHEEL_PRIMES, NULL);
-    run_passes(sieve, sieve->table, roots_for(sieve, end_of(sieve->query)), sieve->roots, NULL);
+    if (plan_has_hits(&sieve->geometry, end_of(sieve->query)))
+        run_passes(sieve, sieve->table, roots_for(sieve, end_of(sieve->query)), sieve->roots, NULL);
 }
 
 static uint32_t *bitmap_if_listing(const struct sieve *sieve)

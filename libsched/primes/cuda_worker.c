@@ -49,8 +49,8 @@ static struct card inspect(struct sieve *sieve)
     sieve->geometry = (struct geometry){
         .multiprocessors = (uint32_t)module->worker->multiprocessors,
         .most_rows = rows,
-        .table_limit = plan_table_limit(rows),
         .window_bytes = greater(LEAST_WINDOW_BYTES, (size_t)(WINDOW_PART_OF_CACHE * cache))};
+    plan_table(&sieve->geometry);
     return card;
 }
 
@@ -97,7 +97,7 @@ static void fit_memory(struct sieve *sieve, size_t budget, uint64_t listed_span)
 {
     struct geometry *geometry = &sieve->geometry;
     const struct wheel *widest = &wheels[WHEELS - 1];
-    bool has_hits = plan_roots_span(geometry, end_of(sieve->query)) > 0;
+    bool has_hits = plan_has_hits(geometry, end_of(sieve->query));
     size_t stride = sieve_table_bytes(sieve) / sizeof *sieve->table;
     geometry->entry_capacity = stride;
     geometry->hits_bytes = has_hits ? (size_t)geometry->most_rows * LIST_CLASSES * ROW_BYTES : 0;

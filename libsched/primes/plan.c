@@ -7,6 +7,8 @@ const struct wheel wheels[WHEELS] = {
 
 /* A tier ends where a prime has this many multiples in a strip. */
 static const double SMALL_HITS = 7000, LOWER_HITS = 300, MEDIUM_HITS = 30, TABLE_HITS = 0.2;
+/* A hits bitmap is not worth its fixed cost for only a few huge primes. */
+static const double TABLE_REACH = 2;
 
 /* Cycles of one multiprocessor, as measured on Hopper. Only their ratios matter here. */
 static const double STRIP_CYCLES = 6000, BIT_CYCLES = 0.066, PRIME_CYCLES = 0.62;
@@ -28,15 +30,21 @@ static double most_primes_up_to(double limit)
     return limit < 2 ? 0 : limit / log(limit) * (1 + 1.2762 / log(limit));
 }
 
-uint32_t plan_table_limit(uint32_t most_rows)
+void plan_table(struct geometry *geometry)
 {
-    return (uint32_t)fmin(TABLE_LIMIT, most_rows * ROW_BITS / TABLE_HITS) & ~1U;
+    double limit = geometry->most_rows * ROW_BITS / TABLE_HITS;
+    geometry->table_limit = (uint32_t)fmin(TABLE_LIMIT, limit) & ~1U;
+    geometry->table_reach = (uint32_t)fmin(TABLE_LIMIT, TABLE_REACH * limit);
 }
 
-uint32_t plan_stride(const struct geometry *geometry, uint64_t end)
+bool plan_has_hits(const struct geometry *geometry, uint64_t end)
 {
-    double largest = fmin(integer_root(end), geometry->table_limit);
-    return (uint32_t)most_primes_up_to(largest) + 4;
+    return end > 0 && integer_root(end - 1) >= geometry->table_reach;
+}
+
+uint32_t plan_stride(uint64_t largest)
+{
+    return (uint32_t)most_primes_up_to((double)largest) + 4;
 }
 
 uint64_t plan_roots_span(const struct geometry *geometry, uint64_t end)
@@ -79,10 +87,10 @@ static double hits_cycles(const struct geometry *geometry, const struct wheel *w
 static struct pass plan_on_wheel(const struct geometry *geometry, const struct wheel *wheel,
                                  uint64_t begin, uint64_t span)
 {
-    struct pass pass = {.wheel = wheel,
-                        .stride = plan_stride(geometry, begin + span),
-                        .has_hits = plan_roots_span(geometry, begin + span) > 0,
-                        .cycles = INFINITY};
+    struct pass pass = {
+        .wheel = wheel, .has_hits = plan_has_hits(geometry, begin + span), .cycles = INFINITY};
+    pass.prime_limit = pass.has_hits ? geometry->table_limit : geometry->table_reach;
+    pass.stride = plan_stride(lesser(integer_root(begin + span), pass.prime_limit));
     uint64_t most_segments = lesser(geometry->entry_capacity / pass.stride, MOST_SEGMENTS);
     uint64_t capacity = most_segments * geometry->most_rows, all_rows = rows_of(wheel, span);
     if (pass.has_hits)

@@ -20,7 +20,8 @@ extern const struct wheel wheels[WHEELS];
 struct geometry {
     uint32_t multiprocessors;
     uint32_t most_rows;   /* of a strip, by shared memory */
-    uint32_t table_limit; /* primes from here up are huge */
+    uint32_t table_limit; /* primes from here up are huge, in a pass that has hits */
+    uint32_t table_reach; /* a pass whose primes are all below this has none */
     size_t entry_capacity, hits_bytes, window_bytes;
 };
 
@@ -28,7 +29,7 @@ struct geometry {
 struct pass {
     const struct wheel *wheel;
     uint64_t span;
-    uint32_t segments, rows, stride;
+    uint32_t segments, rows, stride, prime_limit;
     uint32_t small_end, lower_end, medium_end;
     bool has_hits;
     double cycles; /* an estimate, for the whole range if it takes several passes */
@@ -39,10 +40,13 @@ struct pass {
 struct pass plan_pass(const struct geometry *geometry, uint64_t begin, uint64_t span,
                       const struct wheel *widest);
 
-uint32_t plan_table_limit(uint32_t most_rows);
+/* Sets the two limits of the table from most_rows. */
+void plan_table(struct geometry *geometry);
 
-/* Room for the table's primes that numbers below `end` need, and for a zero after them. */
-uint32_t plan_stride(const struct geometry *geometry, uint64_t end);
+bool plan_has_hits(const struct geometry *geometry, uint64_t end);
+
+/* Room for the primes up to `largest`, and for one more. */
+uint32_t plan_stride(uint64_t largest);
 
 /* How many rows of a hits bitmap are marked at a time. */
 uint32_t plan_window_rows(const struct geometry *geometry, const struct wheel *wheel);

@@ -52,11 +52,14 @@ void speed_observe(struct speed *speed, uint64_t numbers, double seconds)
     speed->overhead = lesser(greater(speed->overhead, speed->stated_overhead), seconds);
 
     double rate = count / greater(seconds - speed->overhead, seconds / GROWTH);
+    /* A chunk that was mostly overhead shows only that the rate is at least this. */
+    bool flat = speed->samples > 0 && seconds < 2 * speed->overhead;
+    if (flat)
+        rate = greater(rate, speed->rate);
     bool steady = speed->samples > 0 && rate < speed->rate * NOISE && rate > speed->rate / NOISE;
     speed->previous_rate = speed->rate;
     speed->rate = steady ? (speed->rate + rate) / 2 : rate;
 
-    bool flat = speed->samples > 0 && seconds < 2 * speed->overhead;
     speed->proven = greater(count * (flat ? GROWTH_WHILE_FLAT : GROWTH), speed->proven / 2);
     if (speed->samples < 2)
         speed->samples++;

@@ -68,6 +68,18 @@ TEST(kernels_with_huge_primes_in_little_memory)
     gpusched_pool_close(pool);
 }
 
+/* With 48 KiB, 3,911,680 is the first root that brings in the hits bitmap. */
+TEST(kernels_where_the_hits_bitmap_begins)
+{
+    gpusched_pool *pool = open_emulated("emulate,sms=8,shared=48K", "0");
+    const uint64_t border = UINT64_C(3911680) * 3911680;
+    struct trial trial = trial_of(border - 30000000, border + 30000000);
+    expect_range(pool, trial);
+    trial.chunk_size = 15000000;
+    expect_range(pool, trial);
+    gpusched_pool_close(pool);
+}
+
 TEST(kernels_at_the_top_of_64_bits_on_a_1_gb_card)
 {
     gpusched_pool *pool = open_emulated("emulate,sms=8,memory=1G,used=300M", "0");

@@ -58,6 +58,7 @@ struct segments {
     struct entry *entries;  /* `stride` for each segment */
     uint32_t *lengths;      /* how many of them each segment uses */
     uint32_t stride;
+    uint32_t prime_limit; /* the table is used below this */
 };
 
 struct pattern_arguments {

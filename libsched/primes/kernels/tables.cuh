@@ -42,9 +42,9 @@ DEVICE uint32_t inverse_modulo_wheel(uint32_t number, uint32_t wheel)
     return inverse;
 }
 
-DEVICE bool is_needed(uint32_t prime, uint64_t end)
+DEVICE bool is_needed(const segments &table, uint32_t prime, uint64_t end)
 {
-    return prime && (uint64_t)prime * prime < end;
+    return prime && prime < table.prime_limit && (uint64_t)prime * prime < end;
 }
 
 /* One thread for each prime writes its entry for every segment. */
@@ -61,10 +61,10 @@ KERNEL(PLAIN_THREADS) primes_entries(segments table)
         for (uint32_t segment = 0; segment < table.count; segment++) {
             uint64_t reach = (uint64_t)(segment + 1) * bits * numbers.wheel;
             uint64_t end = numbers.begin + min(reach, numbers.span);
-            if (is_needed(prime, end))
+            if (is_needed(table, prime, end))
                 table.entries[(size_t)segment * table.stride + place] = {
                     prime << 8 | inverse >> 8, (prime - turns) << 8 | (inverse & 0xff)};
-            else if (place == 0 || is_needed(table.primes[place - 1], end))
+            else if (place == 0 || is_needed(table, table.primes[place - 1], end))
                 table.lengths[segment] = place;
             turns = prime ? (turns + bits) % prime : 0;
         }
