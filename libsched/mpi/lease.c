@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 /* A lease must outlast the trip for the next one, and be short enough to be wrong about. */
+#define ROUND_TRIP 1e-3
 #define SHORTEST_LEASE 0.01
 #define LONGEST_LEASE 0.5
 /* With many ranks leases are longer, so that the ledger is mostly idle. */
@@ -183,6 +184,8 @@ struct grant leases_answer(struct leases *leases, int rank, const struct ask *as
     if (!size)
         return (struct grant){.refill = ask->unfinished / 2, .pause = shortest_lease(leases)};
 
+    if ((double)(leases->left - size) < ask->rate * ROUND_TRIP)
+        size = leases->left; /* a crumb is done sooner than asked for */
     struct grant grant = {.range = cut(leases, size, ask->step), .refill = size / 2};
     uint64_t leased = grant.range.end - grant.range.begin;
     grant.expected = at_most(fmax(0, offer.share - (double)leased), leases->left);

@@ -65,13 +65,20 @@ static struct slot *free_slot(const struct run *run, struct lane *lane)
     return NULL;
 }
 
+/* A range that was there when a worker failed runs alone, so that another failure is its own. */
+static bool must_wait(const struct run *run, const struct lane *lane)
+{
+    const struct piece *front = ledger_front(&run->schedule.ledger, lane_index(lane));
+    return lane->oldest->piece.kills > 0 || (front && front->kills > 0);
+}
+
 struct slot *books_take(struct run *run, struct lane *lane, double now)
 {
     if (run->pool->cancelled && !run->status)
         books_changed(run);
     if (run->status || run->setting_up > 0)
         return NULL;
-    struct slot *slot = free_slot(run, lane);
+    struct slot *slot = lane->oldest && must_wait(run, lane) ? NULL : free_slot(run, lane);
     if (!slot || !schedule_take(&run->schedule, lane_index(lane), now, &slot->piece))
         return NULL;
     slot->in_use = true;

@@ -69,13 +69,26 @@ static void give_back(struct run *run, struct lane *lane)
     lane->flying = 0;
 }
 
+/* A card's error hides which of its chunks had ended well, so all of them are suspects. */
+static void blame(struct lane *lane, bool all)
+{
+    char ranges[MOST_SLOTS * sizeof " or [18446744073709551615, 18446744073709551615)"],
+        *end = ranges;
+    struct slot *slot = lane->oldest;
+    do {
+        struct piece *piece = &slot->piece;
+        piece->kills += !lane->already_dead;
+        end += sprintf(end, "%s[%" PRIu64 ", %" PRIu64 ")", end > ranges ? " or " : "",
+                       piece->first, piece->first + piece->count);
+    } while (all && (slot = slot->next));
+    gpusched_fail(GPUSCHED_ERROR_WORKER, "on %s: %s", ranges, lane->error);
+    snprintf(lane->error, sizeof lane->error, "%s", gpusched_last_error());
+}
+
 void fault_in_chunk(struct run *run, struct lane *lane, gpusched_outcome outcome)
 {
-    struct piece *blamed = &lane->oldest->piece;
-    blamed->kills += !lane->already_dead;
-    gpusched_fail(GPUSCHED_ERROR_WORKER, "on [%" PRIu64 ", %" PRIu64 "): %s", blamed->first,
-                  blamed->first + blamed->count, lane->error);
-    snprintf(lane->error, sizeof lane->error, "%s", gpusched_last_error());
+    const struct piece *blamed = &lane->oldest->piece;
+    blame(lane, outcome == GPUSCHED_WORKER_LOST);
     give_back(run, lane);
     retire(run, lane, outcome);
     if (blamed->kills >= KILLS_THAT_CONVICT || (blamed->kills > 1 && run->schedule.live == 0))

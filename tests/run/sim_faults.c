@@ -72,9 +72,12 @@ TEST(a_poisoned_range_is_stopped_before_it_takes_every_card)
 {
     simulate("count=6");
     struct audit audit;
-    equal_shares(&audit);
+    audit_init_gpu(&audit, 0, 3000, 0);
+    audit.job.policy = GPUSCHED_POLICY_DYNAMIC;
+    audit.job.chunk_size = 1;
     audit.poison = 1234;
-    gpusched_report *report = run_expecting(NULL, &audit, GPUSCHED_ERROR_CHUNK, "3 workers fail");
+    gpusched_report *report =
+        run_expecting(NULL, &audit, GPUSCHED_ERROR_CHUNK, "on [1234, 1235): the card");
     CHECK(report->failed_workers == 3);
     gpusched_report_free(report);
 }
