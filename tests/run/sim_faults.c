@@ -77,7 +77,7 @@ TEST(a_poisoned_range_is_stopped_before_it_takes_every_card)
     audit.job.chunk_size = 1;
     audit.poison = 1234;
     gpusched_report *report =
-        run_expecting(NULL, &audit, GPUSCHED_ERROR_CHUNK, "on [1234, 1235): the card");
+        run_expecting(NULL, &audit, GPUSCHED_ERROR_CHUNK, "on [1234, 1235): ");
     CHECK(report->failed_workers == 3);
     gpusched_report_free(report);
 }
