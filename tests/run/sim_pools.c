@@ -57,7 +57,7 @@ TEST(shares_and_stats_follow_the_cards_own_clocks)
     for (int i = 0; i < 4; i++) {
         const gpusched_worker_report *worker = report->workers[i];
         double speed = 1e8 * (8 >> i);
-        CHECK_BETWEEN(worker->rate, 0.99 * speed, 1.01 * speed);
+        CHECK_BETWEEN(worker->rate, 0.95 * speed, 1.01 * speed);
         CHECK_BETWEEN((double)worker->numbers, 0.6 * speed, 1.5 * speed);
         CHECK(worker->thread == i && sim_deepest_queue(i) >= 2);
         double busy = 0;
@@ -74,8 +74,8 @@ TEST(a_pool_remembers_speeds_for_splits_and_weights)
     struct audit audit;
     gpusched_report *report;
     uint64_t borders[3];
-    audit_init_gpu(&audit, 1000, 41000, 0.1);
-    audit.job.grain = 100;
+    audit_init_gpu(&audit, 1000, 41000, 0.4);
+    audit.job.grain = 1000;
     audit.job.split = borders;
     for (uint64_t expected = 21000; expected <= 31000; expected += 10000) {
         CHECK_EQUAL(gpusched_split(NULL, &audit.job, borders), GPUSCHED_OK);

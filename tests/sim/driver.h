@@ -52,7 +52,7 @@ struct CUctx_st {
 struct operation {
     void (*run)(struct operation *operation, CUstream stream);
     void (*dispose)(struct operation *operation); /* optional */
-    int is_kernel;
+    int is_kernel, is_event;
     double enqueued;
     struct operation *next;
 };
@@ -63,6 +63,7 @@ struct CUstream_st {
     struct operation *head, *tail;
     int kernels; /* queued or running */
     int has_thread, destroyed;
+    int timing;   /* an event was recorded, and no kernel has run since */
     double clock; /* modelled end of its latest operation */
     pthread_cond_t wake;
 };

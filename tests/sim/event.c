@@ -66,7 +66,8 @@ static struct operation *marking_new(struct mark *mark, struct operation operati
 
 static struct operation *recording_of(struct mark *mark)
 {
-    return marking_new(mark, (struct operation){.run = stamp, .dispose = reach_mark});
+    return marking_new(mark,
+                       (struct operation){.run = stamp, .dispose = reach_mark, .is_event = 1});
 }
 
 static struct operation *wait_for(struct mark *mark)

@@ -30,7 +30,11 @@ static void run_first(CUstream stream)
 {
     struct operation *operation = stream->head;
     struct card *card = stream_card(stream);
-    stream->clock = later(stream->clock, operation->enqueued);
+    /* A busy host may pause between an event and the kernel that it times. Leaving that pause out
+     * keeps timings exact, whatever else the machine is doing. */
+    if (operation->is_event || !stream->timing)
+        stream->clock = later(stream->clock, operation->enqueued);
+    stream->timing = operation->is_event || (stream->timing && !operation->is_kernel);
     if (!card->error && !card->hung)
         operation->run(operation, stream);
     while (card->hung)

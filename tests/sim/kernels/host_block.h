@@ -128,7 +128,7 @@ template <typename Value> DEVICE void add_to(uint64_t *total, Value value)
 template <typename Arguments>
 DEVICE void emulate(void (*kernel)(Arguments), const sim_launch *launch)
 {
-    std::vector<uint32_t> shared(launch->shared_bytes / sizeof(uint32_t));
+    std::vector<uint32_t> shared((launch->shared_bytes + 3) / sizeof(uint32_t));
     shared_words = shared.data();
     block_threads = launch->block[0];
     gridDim = {launch->grid[0], launch->grid[1]};
