@@ -83,7 +83,7 @@ module gpusched
   ! Text is the c_loc of a variable that ends in c_null_char.
   type, bind(c), public :: gpusched_job
     integer(c_size_t) :: size = 0
-    integer(c_int64_t) :: begin = 0, end = 0, grain = 0
+    integer(c_int64_t) :: begin = 0, end = 0, grain = 0, min_chunk = 0, max_chunk = 0
     type(c_funptr) :: gpu = c_null_funptr, cpu = c_null_funptr
     type(c_ptr) :: user = c_null_ptr
     type(c_funptr) :: commit = c_null_funptr
@@ -159,8 +159,9 @@ module gpusched
       type(c_funptr), value :: launch
       real(c_double), intent(inout) :: sum
     end function
-    integer(c_int) function gpusched_each(pool, callback, user) bind(c)
+    integer(c_int) function gpusched_each(pool, kind, callback, user) bind(c)
       import
+      integer(c_int), value :: kind
       type(c_ptr), value :: pool, user
       type(c_funptr), value :: callback
     end function

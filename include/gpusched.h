@@ -152,7 +152,8 @@ typedef enum gpusched_access {
     GPUSCHED_WHOLE = 4  /* read-only, copied whole to each device once a run */
 } gpusched_access;
 
-/* A host array whose element i belongs to number i of the range. */
+/* A host array whose element i belongs to number i of the range. No chunk may write what another
+ * one reads: such overlaps are refused. */
 typedef struct gpusched_array {
     size_t size;
     const void *host; /* element 0; written through for OUT and INOUT */
@@ -186,7 +187,8 @@ typedef struct gpusched_chunk {
 /* Callbacks return 0 for success. Anything else, a cudaError_t for one, is a failure. */
 typedef int (*gpusched_chunk_fn)(const gpusched_chunk *chunk, void *user);
 
-/* What a setup callback may say about its worker. All but `slots` start as zero. */
+/* What a setup callback may say about its worker. The chunk limits start as the job's, and the rest
+ * but `slots` as zero. */
 typedef struct gpusched_setup {
     int slots;            /* given: how many uncommitted chunks the worker can have */
     void *state;          /* handed to this worker's chunks and to teardown */
@@ -219,7 +221,8 @@ typedef struct gpusched_supply {
 typedef struct gpusched_job {
     size_t size;
     uint64_t begin, end;
-    uint64_t grain; /* chunks start at begin + k * grain; default 1 */
+    uint64_t grain;                /* chunks start at begin + k * grain; default 1 */
+    uint64_t min_chunk, max_chunk; /* for every worker; see gpusched_setup */
 
     /* The work; one of the two is enough. They run on many threads at once. `gpu` has its card
      * current and only enqueues; `cpu` computes. */
@@ -345,10 +348,10 @@ GPUSCHED_API gpusched_status gpusched_sum_f64(gpusched_pool *pool, uint64_t begi
 GPUSCHED_API gpusched_status gpusched_split(gpusched_pool *pool, const gpusched_job *job,
                                             uint64_t *borders);
 
-/* Calls `function` once on each worker that is not retired, CPU workers too, in parallel and with
- * its card current, and waits for what it enqueued on the worker's stream.
- * Errors: INVALID, NO_DEVICE, MEMORY, WORKER, FORKED. */
-GPUSCHED_API gpusched_status gpusched_each(gpusched_pool *pool,
+/* Calls `function` once on each worker of that kind that is not retired, in parallel and with its
+ * card current, and waits for what it enqueued on the worker's stream.
+ * Errors: INVALID, NO_DEVICE (there is no such worker), MEMORY, WORKER, FORKED. */
+GPUSCHED_API gpusched_status gpusched_each(gpusched_pool *pool, gpusched_kind kind,
                                            int (*function)(const gpusched_worker *, void *user),
                                            void *user);
 

@@ -8,11 +8,14 @@
 
 #include <gpusched.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <exception>
 #include <functional>
 #include <memory>
 #include <mutex>
 #include <stdexcept>
+#include <string>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -36,21 +39,34 @@ inline void check(gpusched_status status)
         throw error(status);
 }
 
-using pool = std::unique_ptr<gpusched_pool, void (*)(gpusched_pool *)>;
-
-inline pool open(const gpusched_options &options)
+/* Owns a pool, and passes for a gpusched_pool * in any call. */
+class pool
 {
-    gpusched_pool *opened = nullptr;
-    check(gpusched_pool_open(&options, &opened));
-    return pool(opened, gpusched_pool_close);
-}
+  public:
+    explicit pool(const gpusched_options &options)
+    {
+        gpusched_pool *opened = nullptr;
+        check(gpusched_pool_open(&options, &opened));
+        owned.reset(opened);
+    }
+    explicit pool(const char *devices = nullptr) : pool(options_for(devices))
+    {
+    }
+    operator gpusched_pool *() const
+    {
+        return owned.get();
+    }
 
-inline pool open(const char *devices = nullptr)
-{
-    gpusched_options options = GPUSCHED_OPTIONS_INIT;
-    options.devices = devices;
-    return open(options);
-}
+  private:
+    static gpusched_options options_for(const char *devices)
+    {
+        gpusched_options options = GPUSCHED_OPTIONS_INIT;
+        options.devices = devices;
+        return options;
+    }
+
+    std::unique_ptr<gpusched_pool, void (*)(gpusched_pool *)> owned{nullptr, gpusched_pool_close};
+};
 
 /* An array whose slices reach the body as T *. */
 template <typename T> struct array : gpusched_array {
@@ -160,6 +176,14 @@ template <typename... T> class job : public gpusched_job
     job(const job &) = delete;
     job &operator=(const job &) = delete;
 
+    /* Points the job at other arrays, as after swapping two buffers. */
+    job &bind(const array<T> &...used)
+    {
+        const gpusched_array fresh[sizeof...(T) + 1] = {used...};
+        std::copy(fresh, fresh + sizeof...(T), declared);
+        return *this;
+    }
+
     /* body(chunk, slices...) runs on many threads at once. Each type of body gets a C callback of
      * its own, since a pool remembers speeds by callback. */
     template <typename Body> job &on_gpu(Body body)
@@ -228,6 +252,14 @@ template <typename... T> class job : public gpusched_job
         return latest.get();
     }
 
+    /* That report as gpusched_report_table prints it; empty if there is none. */
+    std::string table() const
+    {
+        std::unique_ptr<char, void (*)(void *)> text(gpusched_report_table(report(), nullptr),
+                                                     std::free);
+        return text ? text.get() : "";
+    }
+
   private:
     using chunk_body = std::function<int(const gpusched_chunk &)>;
 
@@ -281,8 +313,9 @@ Sum sum(gpusched_pool *workers, uint64_t begin, uint64_t end, Body body, const a
     return total;
 }
 
-/* Calls body(worker) once on each worker, as gpusched_each does. */
-template <typename Body> void each(gpusched_pool *workers, Body body)
+/* Calls body(worker) once on each worker of a kind, as gpusched_each does. */
+template <typename Body>
+void each(gpusched_pool *workers, Body body, gpusched_kind kind = GPUSCHED_CUDA)
 {
     detail::catcher caught;
     auto guarded = [&](const gpusched_worker &worker) {
@@ -291,7 +324,7 @@ template <typename Body> void each(gpusched_pool *workers, Body body)
     auto callback = [](const gpusched_worker *worker, void *call) {
         return (*static_cast<decltype(guarded) *>(call))(*worker);
     };
-    caught.check(gpusched_each(workers, callback, &guarded));
+    caught.check(gpusched_each(workers, kind, callback, &guarded));
 }
 
 } // namespace gpusched

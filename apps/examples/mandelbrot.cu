@@ -2,7 +2,6 @@
 // Try GPUSCHED_DEVICES=gpu,cpu and GPUSCHED_POLICY=static. An argument names a PGM file to write.
 #include <cmath>
 #include <cstdio>
-#include <cstdlib>
 #include <fstream>
 #include <gpusched.hpp>
 #include <vector>
@@ -46,10 +45,7 @@ try {
                 rows[i].pixels[column] = shade(column, c.first + i);
     });
     job.run();
-
-    char *table = gpusched_report_table(job.report(), nullptr);
-    fputs(table ? table : "", stdout);
-    free(table);
+    fputs(job.table().c_str(), stdout);
 
     if (argc > 1) {
         std::ofstream file(argv[1], std::ios::binary);

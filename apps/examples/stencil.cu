@@ -76,16 +76,16 @@ static void run_round(gpusched_pool *pool, std::vector<unsigned> &heat)
     });
 }
 
-int main(int argc, char **argv)
+int main()
 try {
-    gpusched::pool pool = gpusched::open(argc > 1 ? argv[1] : "gpu");
+    gpusched::pool pool;
     std::vector<unsigned> heat(CELLS);
     for (uint64_t i = 0; i < CELLS; i++)
         heat[i] = i * 2654435761u % 1000003;
     std::vector<unsigned> expected = heat, next = heat;
 
     for (int i = 0; i < ROUNDS; i++)
-        run_round(pool.get(), heat);
+        run_round(pool, heat);
 
     for (int i = 0; i < ROUNDS * STEPS; i++, expected.swap(next))
         for (uint64_t cell = 1; cell < CELLS - 1; cell++)

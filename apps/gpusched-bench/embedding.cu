@@ -120,7 +120,8 @@ static void mandelbrot()
         return cudaMemcpyAsync(image + first, device + first, bytes / 4, cudaMemcpyDefault,
                                worker->stream);
     };
-    double plain = median_seconds(1, [&] { bench_check(gpusched_each(pool, quarter, nullptr)); });
+    double plain = median_seconds(
+        1, [&] { bench_check(gpusched_each(pool, GPUSCHED_CUDA, quarter, nullptr)); });
     auto *pixels = reinterpret_cast<unsigned char *>(image);
     std::vector<unsigned char> expected(pixels, pixels + bytes);
     std::fill_n(pixels, bytes, 1);

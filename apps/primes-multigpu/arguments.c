@@ -53,6 +53,8 @@ static gpusched_status refuse_unknown(const char *typed, const struct option *op
 {
     const char *name = typed + strspn(typed, "-");
     size_t length = strcspn(name, "=");
+    if ((length == 1 && *name == 't') || resembles(name, length, "threads"))
+        return refuse_argument("option", typed, "is unknown; for N threads use --devices cpu:N");
     char cause[256] = "is unknown; see --help";
     int matches = 0;
     for (; options->name; options++) {

@@ -12,6 +12,7 @@ typedef struct counting {
 
     /* Whoever runs the job fills these. */
     gpusched_report *report;
+    const char *notice; /* of the pool, or NULL */
     double seconds, startup_seconds;
 } counting;
 

@@ -31,9 +31,9 @@ static void print_help(void)
 
 static int run_on_pool(counting *count, gpusched_pool *pool)
 {
-    const char *notice = gpusched_pool_notice(pool);
-    if (notice)
-        print_notice("%s", notice);
+    count->notice = gpusched_pool_notice(pool);
+    if (count->notice)
+        print_notice("%s", count->notice);
     cancel_on_signal(pool);
     double began = seconds_now();
     gpusched_status status = gpusched_run(pool, &count->job, &count->report);

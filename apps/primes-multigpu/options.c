@@ -99,6 +99,7 @@ static gpusched_status read_once(const char *name, const char *text, const char 
 
 static gpusched_status read_operand(reading *line, const char *text)
 {
+    line->options->help |= !strcmp(text, "help");
     if (line->number_count == 2)
         return refuse_argument("argument", text, "is one too many; give only [START] STOP");
     line->numbers[line->number_count++] = text;

@@ -57,7 +57,7 @@ json_t *counting_to_json(const counting *count)
     const gpusched_primes_query *query = &count->options->query;
     const gpusched_report *report = count->report;
     // clang-format off
-    return json_pack("{si so so sI so* sf sf ss ss so si so}",
+    return json_pack("{si so so sI so* sf sf ss ss so si so* so}",
         "schema", SCHEMA,
         "start", u64_to_json(query->start),
         "stop", u64_to_json(query->stop),
@@ -69,6 +69,7 @@ json_t *counting_to_json(const counting *count)
         "policy", gpusched_policy_name(report->policy),
         "resumed", u64_to_json(report->resumed),
         "failed_workers", report->failed_workers,
+        "notice", unless_empty(count->notice),
         "workers", workers_to_json(report));
     // clang-format on
 }

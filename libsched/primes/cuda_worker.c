@@ -16,7 +16,8 @@ static const double DIVISION_CYCLES = 1.5, DIVISION_LATENCY_CYCLES = 300;
 struct card {
     double hertz, chunk_seconds;
     uint32_t shared_bytes;
-    size_t memory_bytes;
+    size_t memory_bytes; /* that it may take */
+    double part;         /* of the card */
 };
 
 static uint64_t query_span(const gpusched_primes_query *query)
@@ -24,7 +25,8 @@ static uint64_t query_span(const gpusched_primes_query *query)
     return end_of(query) - (query->start & ~UINT64_C(1));
 }
 
-/* Partitions set up at the same time, so each counts only on its part of the card. */
+/* Partitions set up at the same time, so each takes only its part of the cache and of spare
+ * memory. */
 static struct card inspect(struct sieve *sieve)
 {
     struct module *module = &sieve->module;
@@ -38,7 +40,8 @@ static struct card inspect(struct sieve *sieve)
                              : CHUNK_SECONDS,
         .shared_bytes =
             module_attribute(module, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
-        .memory_bytes = (size_t)(0.9 * part * (double)module_free_memory(module))};
+        .memory_bytes = (size_t)(0.9 * (double)module_free_memory(module)),
+        .part = part};
     if (query->memory_limit)
         card.memory_bytes = lesser(card.memory_bytes, query->memory_limit);
     size_t strip_bytes = query->shared_memory_limit
@@ -93,8 +96,9 @@ static size_t lay_out(struct sieve *sieve, uint64_t listed_span)
 }
 
 /* Starts from the least that works, and spends what memory is left on longer passes. */
-static void fit_memory(struct sieve *sieve, size_t budget, uint64_t listed_span)
+static void fit_memory(struct sieve *sieve, const struct card *card, uint64_t listed_span)
 {
+    size_t budget = card->memory_bytes;
     struct geometry *geometry = &sieve->geometry;
     const struct wheel *widest = &wheels[WHEELS - 1];
     bool has_hits = plan_has_hits(geometry, end_of(sieve->query));
@@ -108,7 +112,7 @@ static void fit_memory(struct sieve *sieve, size_t budget, uint64_t listed_span)
             (least >> 20) + 1, budget >> 20);
         return;
     }
-    size_t spare = budget - least;
+    size_t spare = (size_t)(card->part * (double)(budget - least));
     size_t entry_bytes = lesser(spare / 4, lesser(ENTRY_BYTES, stride * 4096));
     geometry->entry_capacity += entry_bytes / sizeof *sieve->entries;
     uint64_t span = lesser(listed_span ? listed_span + 1 : query_span(sieve->query),
@@ -164,7 +168,7 @@ static void prepare(struct sieve *sieve, gpusched_setup *setup)
         sieve->listing_bytes = most_listed_bytes(query, listed_span);
     }
     if (!module->status)
-        fit_memory(sieve, card.memory_bytes, listed_span);
+        fit_memory(sieve, &card, listed_span);
     sieve->memory = module_allocate(module, lay_out(sieve, listed_span));
     if (listed_span)
         sieve->pinned = module_allocate_pinned(module, sieve->listing_bytes * (size_t)setup->slots);

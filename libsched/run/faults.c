@@ -37,14 +37,17 @@ static void stop_for(struct run *run, const struct lane *lane, gpusched_status s
     books_stop(run, status);
 }
 
-/* The first failure is the one to name: a sticky error makes other cards fail after it. */
+/* A sticky error makes other cards fail too, so the first to be noticed is only the likeliest. */
 static void stop_unless_others_can_go_on(struct run *run, const struct lane *lane,
                                          gpusched_status status)
 {
     if (!run->job.repeatable)
         stop_for(run, lane, status, "");
     else if (run->schedule.live == 0)
-        stop_for(run, run->first_failed, status, "; no worker is left");
+        stop_for(run, run->first_failed, status,
+                 run->first_failed == lane ? "; no worker is left"
+                                           : "; the others failed too, so no worker is left, and "
+                                             "any of them may be the cause");
     books_changed(run);
 }
 

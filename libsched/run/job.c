@@ -41,6 +41,32 @@ static gpusched_status check_array(const gpusched_job *job, const gpusched_array
     return GPUSCHED_OK;
 }
 
+struct extent {
+    uintptr_t begin, end;
+};
+
+/* The bytes that the job touches. */
+static struct extent extent_of(const gpusched_job *job, const gpusched_array *array)
+{
+    uint64_t first = 0, end = array->length;
+    if (array->access != GPUSCHED_WHOLE) {
+        first = job->begin > array->halo ? job->begin - array->halo : 0;
+        end = array->length - job->end > array->halo ? job->end + array->halo : array->length;
+    }
+    uintptr_t host = (uintptr_t)array->host;
+    return (struct extent){host + first * array->element_size, host + end * array->element_size};
+}
+
+/* Two arrays may share memory if every chunk sees the same slice of both, or neither is written. */
+static bool collide(const gpusched_job *job, const gpusched_array *a, const gpusched_array *b)
+{
+    struct extent one = extent_of(job, a), other = extent_of(job, b);
+    bool same_slices = a->host == b->host && a->element_size == b->element_size && !a->halo &&
+                       !b->halo && a->access != GPUSCHED_WHOLE && b->access != GPUSCHED_WHOLE;
+    int writers = array_is_written(a) + array_is_written(b);
+    return writers > same_slices && one.begin < other.end && other.begin < one.end;
+}
+
 static gpusched_status copy_arrays(gpusched_job *job, gpusched_array *arrays)
 {
     if (job->array_count < 0 || job->array_count > MOST_ARRAYS)
@@ -53,6 +79,11 @@ static gpusched_status copy_arrays(gpusched_job *job, gpusched_array *arrays)
             sized_copy(&arrays[i], sizeof *arrays, given, "GPUSCHED_ARRAY_INIT");
         if (status || (status = check_array(job, &arrays[i])))
             return gpusched_fail(status, "array %d: %s", i, gpusched_last_error());
+        for (int other = 0; other < i; other++)
+            if (collide(job, &arrays[other], &arrays[i]))
+                return invalid("arrays %d and %d overlap, so one chunk would write what another "
+                               "uses; write to a second buffer",
+                               other, i);
     }
     job->arrays = arrays;
     return GPUSCHED_OK;
@@ -113,7 +144,7 @@ gpusched_status job_check_workers(const gpusched_job *job, const gpusched_pool *
         return GPUSCHED_OK;
     if (job->cpu)
         return gpusched_fail(GPUSCHED_ERROR_NO_DEVICE,
-                             "the job has no gpu callback, and the pool has only GPUs");
+                             "the job needs a CPU worker, and the pool has only GPUs");
     return gpusched_fail(GPUSCHED_ERROR_NO_DEVICE, "the job needs a GPU, and the pool is %s",
                          pool->notice[0] ? pool->notice : "all CPU workers");
 }

@@ -76,7 +76,9 @@ void lane_set_up(struct run *run, struct lane *lane)
 {
     struct device *device = lane->device;
     choose_depth(&run->job, lane);
-    gpusched_setup setup = {.slots = lane->slot_count};
+    gpusched_setup setup = {.slots = lane->slot_count,
+                            .min_chunk = run->job.min_chunk,
+                            .max_chunk = run->job.max_chunk};
     uint64_t fitting = 0;
     device_enter(device);
     nvtx_push("set-up");

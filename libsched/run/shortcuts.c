@@ -94,22 +94,24 @@ static int visit_worker(const gpusched_worker *worker, gpusched_setup *setup, vo
     return state == FLIGHT_DONE ? 0 : GPUSCHED_ERROR_WORKER;
 }
 
-/* The range is empty, so it only marks both kinds of worker as taking part. */
+/* The range is empty, so it only marks the workers that take part. */
 static int no_chunk(const gpusched_chunk *chunk, void *user)
 {
     (void)chunk, (void)user;
     return 0;
 }
 
-gpusched_status gpusched_each(gpusched_pool *pool,
+gpusched_status gpusched_each(gpusched_pool *pool, gpusched_kind kind,
                               int (*function)(const gpusched_worker *, void *user), void *user)
 {
     if (!function)
         return gpusched_fail(GPUSCHED_ERROR_INVALID, "the function must not be NULL");
+    if (kind != GPUSCHED_CPU && kind != GPUSCHED_CUDA)
+        return gpusched_fail(GPUSCHED_ERROR_INVALID, "there is no kind of worker %d", (int)kind);
     struct visit visit = {function, user};
     gpusched_job job = {.size = sizeof job,
-                        .gpu = no_chunk,
-                        .cpu = no_chunk,
+                        .gpu = kind == GPUSCHED_CUDA ? no_chunk : NULL,
+                        .cpu = kind == GPUSCHED_CPU ? no_chunk : NULL,
                         .user = &visit,
                         .setup = visit_worker,
                         .policy = GPUSCHED_POLICY_STATIC};

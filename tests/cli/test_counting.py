@@ -115,6 +115,10 @@ class OnSimulatedCards(CommandTest):
             self.assertEqual(sorted(column(report, "name")), names.split())
             self.assertEqual(report["count"], 78498)
 
+    def test_partitions_fit_a_small_card(self) -> None:
+        report = self.report("1e6", "--devices", "0@64,0@32,0@16,0@8", cards="memory=96M")
+        self.assertEqual((report["count"], report["failed_workers"]), (78498, 0))
+
     def test_a_missing_card_is_a_broken_set_up(self) -> None:
         self.assert_failed(run("1e6", "--devices", "0,4", cards=FOUR_CARDS), 3, "4")
 

@@ -52,6 +52,7 @@ class Faults(CommandTest):
         result = self.succeeds("1e6", "-q", cards=cards)
         self.assertEqual(result.stdout, "78498\n")
         self.assertRegex(result.stderr, r"\A[^\n]*1[^\n]*\n\Z")
+        self.assertIn("0000:1b:00.0", self.report("1e6", cards=cards)["notice"])
         self.assert_failed(run("1e6", "--devices", "0,1", cards=cards), 3)
 
     def test_the_checkpoint_survives_the_loss_of_every_card(self) -> None:

@@ -14,7 +14,7 @@ namespace
 
 gpusched::pool open_or_skip(const char *devices)
 try {
-    return gpusched::open(devices);
+    return gpusched::pool(devices);
 } catch (const gpusched::error &error) {
     skip(error.what());
 }
@@ -91,11 +91,11 @@ TEST(arrays_stream_from_pageable_and_pinned_memory)
     int *pinned;
     REQUIRE(cudaMallocHost(&pinned, 3 * n * sizeof *pinned) == cudaSuccess);
     std::vector<int> pageable(3 * n);
-    expect_blur(whole.get(), pinned, n);
-    expect_blur(whole.get(), pageable.data(), n);
+    expect_blur(whole, pinned, n);
+    expect_blur(whole, pageable.data(), n);
     gpusched::pool parts = open_or_skip("0@16,0@8");
-    expect_blur(parts.get(), pinned, n);
-    expect_blur(parts.get(), pageable.data(), n);
+    expect_blur(parts, pinned, n);
+    expect_blur(parts, pageable.data(), n);
 }
 
 TEST(an_illegal_access_is_named_and_the_checkpoint_survives)
@@ -108,12 +108,12 @@ TEST(an_illegal_access_is_named_and_the_checkpoint_survives)
         job.total = &job.sum;
         job.total_size = sizeof job.sum;
         if (attempt == 0) {
-            CHECK_EQUAL(gpusched_run(pool.get(), &job, nullptr), GPUSCHED_ERROR_WORKER);
+            CHECK_EQUAL(gpusched_run(pool, &job, nullptr), GPUSCHED_ERROR_WORKER);
             CHECK_CONTAINS(gpusched_last_error(), "CUDA_ERROR_ILLEGAL_ADDRESS");
-            CHECK_CONTAINS(gpusched_last_error(), gpusched_pool_worker(pool.get(), 0)->uuid);
+            CHECK_CONTAINS(gpusched_last_error(), gpusched_pool_worker(pool, 0)->uuid);
         } else {
             job.also_on_cpu();
-            job.run(cores.get());
+            job.run(cores);
             CHECK_BETWEEN(job.report()->resumed, 500000, 600000);
             CHECK_EQUAL(job.sum, summing::SUM);
         }
@@ -125,7 +125,7 @@ TEST(a_core_finishes_for_a_card_that_faults)
     gpusched::pool pool = open_or_skip("0,cpu:1");
     summing job(5, false);
     job.also_on_cpu();
-    job.run(pool.get());
+    job.run(pool);
     CHECK_EQUAL(job.sum, summing::SUM);
     CHECK_EQUAL(job.report()->workers[0]->outcome, GPUSCHED_WORKER_LOST);
 }
@@ -137,8 +137,8 @@ TEST(a_kernel_past_its_deadline_blocks_neither_the_run_nor_the_close)
     summing job(5, true);
     job.also_on_cpu();
     job.deadline = 0.5;
-    job.run(pool.get());
-    pool.reset();
+    job.run(pool);
+    pool = gpusched::pool("cpu:1");
     CHECK_EQUAL(job.sum, summing::SUM);
     CHECK_EQUAL(job.report()->workers[0]->outcome, GPUSCHED_WORKER_HUNG);
     CHECK(std::chrono::steady_clock::now() - began < std::chrono::seconds(20));

@@ -22,7 +22,7 @@ class RealGpu(CommandTest):
         partitions = "0@16,0@8" if run(10, "--devices", "0@16,0@8").returncode == 0 else "gpu"
         for name in "monte_carlo", "vector_add", "mandelbrot", "stencil":
             for devices in "gpu", partitions:
-                command = [BUILD / "examples" / name, *([devices] if name == "stencil" else [])]
+                command = [BUILD / "examples" / name]
                 env = {**os.environ, "GPUSCHED_DEVICES": devices}
                 result = subprocess.run(command, env=env, capture_output=True, text=True)
                 self.assertEqual(

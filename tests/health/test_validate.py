@@ -117,7 +117,7 @@ class Validate(CommandTest):
     def test_a_missing_card(self) -> None:
         verdict = self.verdict(rig(count=7), 3, "--expect-gpus", "8")
         self.assertEqual((verdict["verdict"], complaints(verdict)), ("FAIL", {}))
-        self.assertIn("7 cards were found, and 8 expected", verdict["problems"][0]["evidence"])
+        self.assertIn("7 cards were tested, and 8 expected", verdict["problems"][0]["evidence"])
 
     def test_without_nvml_health_is_skipped_not_passed(self) -> None:
         checks = self.verdict(CARD, 0, SIM_DRIVER="nvml=9")["cards"][0]["checks"]

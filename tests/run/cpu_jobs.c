@@ -74,6 +74,32 @@ TEST(bad_jobs_are_refused_before_any_callback)
     gpusched_pool_close(pool);
 }
 
+static int nothing(const gpusched_chunk *chunk, void *user)
+{
+    (void)chunk, (void)user;
+    return 0;
+}
+
+TEST(arrays_may_overlap_only_where_chunks_cannot_race)
+{
+    int numbers[20] = {0};
+    gpusched_array arrays[] = {GPUSCHED_ARRAY(numbers, 20, GPUSCHED_IN),
+                               GPUSCHED_ARRAY(numbers, 20, GPUSCHED_OUT)};
+    gpusched_job job = {.size = sizeof job,
+                        .begin = 10,
+                        .end = 20,
+                        .cpu = nothing,
+                        .arrays = arrays,
+                        .array_count = 2};
+    CHECK_EQUAL(gpusched_run(NULL, &job, NULL), GPUSCHED_OK);
+    arrays[0].halo = 1;
+    CHECK_FAILS(gpusched_run(NULL, &job, NULL), GPUSCHED_ERROR_INVALID, "0 and 1 overlap");
+    arrays[0] = (gpusched_array)GPUSCHED_ARRAY(numbers, 11, GPUSCHED_WHOLE);
+    CHECK_FAILS(gpusched_run(NULL, &job, NULL), GPUSCHED_ERROR_INVALID, "0 and 1 overlap");
+    arrays[0].length = 10;
+    CHECK_EQUAL(gpusched_run(NULL, &job, NULL), GPUSCHED_OK);
+}
+
 TEST(structs_of_other_releases_are_read_by_their_size)
 {
     struct audit audit;
@@ -146,12 +172,6 @@ static int watch_heap(const gpusched_chunk *chunk, void *user)
     size_t *used = user;
     if (chunk->first == 1000 || chunk->first == 299000)
         used[chunk->first > 1000] = mallinfo2().uordblks + mallinfo2().hblkhd;
-    return 0;
-}
-
-static int nothing(const gpusched_chunk *chunk, void *user)
-{
-    (void)chunk, (void)user;
     return 0;
 }
 

@@ -214,7 +214,7 @@ static void expect_cores(gpusched_pool *pool, uint64_t allowed, uint64_t during)
         if (allowed >> core & 1)
             CPU_SET(core, &set);
     REQUIRE(sched_setaffinity(0, sizeof set, &set) == 0);
-    CHECK_EQUAL(gpusched_each(pool, note_affinity, &seen), GPUSCHED_OK);
+    CHECK_EQUAL(gpusched_each(pool, GPUSCHED_CUDA, note_affinity, &seen), GPUSCHED_OK);
     CHECK_EQUAL((uint64_t)(CPU_ISSET(0, &seen) + 2 * CPU_ISSET(1, &seen)), during);
     CHECK(sched_getaffinity(0, sizeof after, &after) == 0 && CPU_EQUAL(&set, &after));
 }

@@ -184,8 +184,10 @@ TEST(each_visits_every_worker_and_waits_for_its_stream)
     simulate("speed=1;fault=error,after=1");
     gpusched_pool *pool = open_pool("gpu,cpu:1");
     atomic_int marks[3] = {0};
-    CHECK_EQUAL(gpusched_each(pool, visit, marks), GPUSCHED_OK);
-    CHECK(marks[0] == 1 && marks[1] == 2 && marks[2] == 100);
-    CHECK_FAILS(gpusched_each(pool, visit, marks), GPUSCHED_ERROR_WORKER, "gpu1");
+    CHECK_EQUAL(gpusched_each(pool, GPUSCHED_CUDA, visit, marks), GPUSCHED_OK);
+    CHECK(marks[0] == 1 && marks[1] == 2 && marks[2] == 0);
+    CHECK_EQUAL(gpusched_each(pool, GPUSCHED_CPU, visit, marks), GPUSCHED_OK);
+    CHECK(marks[0] == 1 && marks[2] == 100);
+    CHECK_FAILS(gpusched_each(pool, GPUSCHED_CUDA, visit, marks), GPUSCHED_ERROR_WORKER, "gpu1");
     gpusched_pool_close(pool);
 }

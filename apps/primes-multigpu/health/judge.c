@@ -95,10 +95,12 @@ static void count_cards(struct judgement *judgement, const json_t *measurements,
         count += json_array_size(json_object_get(other, "cards"));
     }
     char evidence[96];
-    snprintf(evidence, sizeof evidence, "%zu cards were found, and %d expected", count, expected);
+    snprintf(evidence, sizeof evidence, "%zu card%s tested, and %d expected", count,
+             count == 1 ? " was" : "s were", expected);
     if (expected && count != (size_t)expected)
         add_problem(judgement, own, EXIT_SETUP, evidence,
-                    "compare primes-multigpu devices with lspci -d 10de:, and run primes-multigpu "
+                    "unless a device list left them out, compare primes-multigpu devices with "
+                    "lspci -d 10de:, and run primes-multigpu "
                     "doctor");
 }
 

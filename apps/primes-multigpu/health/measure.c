@@ -112,6 +112,9 @@ static json_t *list_cards(const struct validate_options *options)
         ask_alone(&lister, json_pack("{ss so}", "step", "list", "devices", text_to_json(devices)),
                   options->timeout);
     children_end();
+    if (devices && !options->devices && json_object_get(listed, "error"))
+        json_object_set_new(listed, "error",
+                            json_sprintf("GPUSCHED_DEVICES: %s", text_of(listed, "error")));
     return listed;
 }
 

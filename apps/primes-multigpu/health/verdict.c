@@ -115,8 +115,10 @@ static void print_verdict(const json_t *verdict)
         putchar('\n');
     }
     print_result(text_of(verdict, "verdict"), 0);
-    printf(": %zu of %zu cards passed, in %.1f s\n", json_array_size(cards) - failed,
-           json_array_size(cards), number_of(verdict, "seconds"));
+    printf(": %zu of %zu cards passed%s, in %.1f s\n", json_array_size(cards) - failed,
+           json_array_size(cards),
+           json_array_size(json_object_get(verdict, "problems")) ? ", but the set-up did not" : "",
+           number_of(verdict, "seconds"));
 }
 
 int validate_present(const json_t *verdict, const struct validate_options *options)

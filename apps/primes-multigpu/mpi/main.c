@@ -36,8 +36,9 @@ static int run_on_cluster(counting *count, gpusched_mpi_cluster *cluster)
 {
     bool speaks = rank_in(MPI_COMM_WORLD) == 0;
     gpusched_pool *pool = gpusched_mpi_pool(cluster);
-    if (speaks && gpusched_mpi_notice(cluster))
-        print_notice("%s", gpusched_mpi_notice(cluster));
+    count->notice = gpusched_mpi_notice(cluster);
+    if (speaks && count->notice)
+        print_notice("%s", count->notice);
     cancel_on_signal(pool);
     double began = seconds_now();
     gpusched_status status = count->job.ordered
