@@ -36,7 +36,7 @@ module gpusched
   type, bind(c), public :: gpusched_options
     integer(c_size_t) :: size = 0
     type(c_ptr) :: devices = c_null_ptr, trace = c_null_ptr
-    integer(c_int) :: pin = 0
+    integer(c_int) :: pin = 0, reserved = 0
   end type
 
   type, bind(c), public :: gpusched_worker
@@ -63,6 +63,7 @@ module gpusched
   end type
 
   type, bind(c), public :: gpusched_setup
+    integer(c_size_t) :: size
     integer(c_int) :: slots
     type(c_ptr) :: state
     integer(c_int64_t) :: min_chunk, max_chunk, step
@@ -76,6 +77,7 @@ module gpusched
   end type
 
   type, bind(c), public :: gpusched_supply
+    integer(c_size_t) :: size
     integer(c_int64_t) :: begin, end, expected
     integer(c_int) :: finished
   end type

@@ -80,6 +80,7 @@ typedef struct gpusched_options {
     const char *trace;
     /* Non-zero: during a run, pin each GPU's thread near its card, inside the inherited mask. */
     int pin;
+    int reserved; /* leave it zero */
 } gpusched_options;
 #define GPUSCHED_OPTIONS_INIT GPUSCHED_SIZED(gpusched_options)
 
@@ -188,8 +189,9 @@ typedef struct gpusched_chunk {
 typedef int (*gpusched_chunk_fn)(const gpusched_chunk *chunk, void *user);
 
 /* What a setup callback may say about its worker. The chunk limits start as the job's, and the rest
- * but `slots` as zero. */
+ * that is not given as zero. */
 typedef struct gpusched_setup {
+    size_t size;          /* given: of this struct in the library that is running */
     int slots;            /* given: how many uncommitted chunks the worker can have */
     void *state;          /* handed to this worker's chunks and to teardown */
     uint64_t min_chunk;   /* smaller chunks are wasteful: avoid them */
@@ -213,9 +215,10 @@ typedef struct gpusched_progress {
 
 /* What a feed callback hands to a run. `begin` and `end` start as zero; the rest persists. */
 typedef struct gpusched_supply {
+    size_t size;         /* given: of this struct in the library that is running */
     uint64_t begin, end; /* more work: on grain borders, inside the job, not given before */
     uint64_t expected;   /* a guess at how many numbers will follow, to size chunks by */
-    int finished;        /* non-zero: nothing will follow */
+    int finished;        /* non-zero: nothing will follow, and the feed is not called again */
 } gpusched_supply;
 
 typedef struct gpusched_job {
@@ -230,7 +233,8 @@ typedef struct gpusched_job {
     gpusched_chunk_fn cpu;
     void *user; /* the last argument of every callback that has no pointer of its own */
 
-    /* Runs once a chunk has finished well: one call at a time, exactly once for every number. */
+    /* Runs once a chunk has finished well: one call at a time, exactly once for every number,
+     * on any of the team's threads and with no particular card current. */
     gpusched_chunk_fn commit;
     size_t result_size;
     int ordered;    /* non-zero: commit in range order */
@@ -257,7 +261,7 @@ typedef struct gpusched_job {
     /* What commit accumulates: plain bytes with no pointers, saved in checkpoints. */
     void *total;
     size_t total_size;
-    /* For MPI: adds one rank's total into another. */
+    /* For MPI: adds one rank's total into another. It may run while `commit` does. */
     void (*merge)(void *into, const void *from, void *user);
     const char *checkpoint;    /* a file to save progress in and resume from; needs `name` */
     double checkpoint_seconds; /* between saves; default 60 */
@@ -332,7 +336,8 @@ GPUSCHED_API gpusched_status gpusched_run(gpusched_pool *pool, const gpusched_jo
                                           gpusched_report **report);
 
 /* Stops the pool's run, or its next one if none is under way: running chunks finish and are
- * committed, and the checkpoint is saved. Safe in a callback and in a signal handler. */
+ * committed, the checkpoint is saved, and the run returns CANCELLED even if nothing was left to do.
+ * Safe in a callback and in a signal handler. */
 GPUSCHED_API void gpusched_cancel(gpusched_pool *pool);
 
 /* The sum of what `launch` leaves in each chunk's result, on the pool's GPUs.
@@ -344,13 +349,13 @@ GPUSCHED_API gpusched_status gpusched_sum_f64(gpusched_pool *pool, uint64_t begi
 
 /* Cuts the job's range by the speeds that the pool has measured for it, or by nominal speeds if it
  * has never run. Writes gpusched_pool_size() + 1 borders: worker i owns [borders[i], borders[i+1]).
- * Errors: INVALID, NO_DEVICE, FORKED. */
+ * Errors: INVALID, NO_DEVICE, UNSUPPORTED, MEMORY, FORKED. */
 GPUSCHED_API gpusched_status gpusched_split(gpusched_pool *pool, const gpusched_job *job,
                                             uint64_t *borders);
 
 /* Calls `function` once on each worker of that kind that is not retired, in parallel and with its
  * card current, and waits for what it enqueued on the worker's stream.
- * Errors: INVALID, NO_DEVICE (there is no such worker), MEMORY, WORKER, FORKED. */
+ * Errors: INVALID, NO_DEVICE (there is no such worker), MEMORY, WORKER, IO (trace), FORKED. */
 GPUSCHED_API gpusched_status gpusched_each(gpusched_pool *pool, gpusched_kind kind,
                                            int (*function)(const gpusched_worker *, void *user),
                                            void *user);

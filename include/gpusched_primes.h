@@ -39,6 +39,7 @@ typedef struct gpusched_primes_query {
 } gpusched_primes_query;
 #define GPUSCHED_PRIMES_QUERY_INIT GPUSCHED_SIZED(gpusched_primes_query)
 
+/* Checkpoints hold this struct, so it will never grow. */
 typedef struct gpusched_primes_total {
     uint64_t count;
     uint64_t sum; /* 0 unless the query asked for it */
@@ -47,11 +48,11 @@ typedef struct gpusched_primes_total {
 /* Fills `job`, which starts from GPUSCHED_JOB_INIT, with the query's work, and zeroes `total`.
  * Set the policy, deadline, checkpoint or progress callback, run the job once with gpusched_run or
  * gpusched_mpi_run, and read `total`; each worker's tally is its primes. The query is copied.
- * Errors: INVALID, MEMORY. */
+ * A listing cannot have a checkpoint. Errors: INVALID, UNSUPPORTED, MEMORY. */
 GPUSCHED_API gpusched_status gpusched_primes_job(const gpusched_primes_query *query,
                                                  gpusched_primes_total *total, gpusched_job *job);
 
-/* Frees what gpusched_primes_job attached to a job. */
+/* Frees what gpusched_primes_job attached to a job, if it attached anything. */
 GPUSCHED_API void gpusched_primes_job_free(gpusched_job *job);
 
 #ifdef __cplusplus

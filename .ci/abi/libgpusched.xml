@@ -342,6 +342,9 @@
       <data-member access='public' layout-offset-in-bits='192'>
         <var-decl name='pin' type-id='95e97e5e' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='224'>
+        <var-decl name='reserved' type-id='95e97e5e' visibility='default'/>
+      </data-member>
     </class-decl>
     <class-decl name='gpusched_worker' size-in-bits='512' is-struct='yes' visibility='default' id='7e3fd01f'>
       <data-member access='public' layout-offset-in-bits='0'>
@@ -594,7 +597,7 @@
         <var-decl name='slot' type-id='95e97e5e' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='gpusched_job' size-in-bits='1856' is-struct='yes' visibility='default' id='1cc1a414'>
+    <class-decl name='gpusched_job' size-in-bits='1984' is-struct='yes' visibility='default' id='1cc1a414'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -608,81 +611,87 @@
         <var-decl name='grain' type-id='9c313c2d' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='gpu' type-id='0c6c25cc' visibility='default'/>
+        <var-decl name='min_chunk' type-id='9c313c2d' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='cpu' type-id='0c6c25cc' visibility='default'/>
+        <var-decl name='max_chunk' type-id='9c313c2d' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+        <var-decl name='gpu' type-id='0c6c25cc' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='commit' type-id='0c6c25cc' visibility='default'/>
+        <var-decl name='cpu' type-id='0c6c25cc' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='result_size' type-id='b59d7dce' visibility='default'/>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='576'>
-        <var-decl name='ordered' type-id='95e97e5e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='608'>
-        <var-decl name='repeatable' type-id='95e97e5e' visibility='default'/>
+        <var-decl name='commit' type-id='0c6c25cc' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='640'>
-        <var-decl name='arrays' type-id='ee2d33db' visibility='default'/>
+        <var-decl name='result_size' type-id='b59d7dce' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='704'>
-        <var-decl name='array_count' type-id='95e97e5e' visibility='default'/>
+        <var-decl name='ordered' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='736'>
+        <var-decl name='repeatable' type-id='95e97e5e' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='768'>
-        <var-decl name='setup' type-id='b071353b' visibility='default'/>
+        <var-decl name='arrays' type-id='ee2d33db' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='832'>
-        <var-decl name='teardown' type-id='a1175677' visibility='default'/>
+        <var-decl name='array_count' type-id='95e97e5e' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='896'>
-        <var-decl name='policy' type-id='646282c4' visibility='default'/>
+        <var-decl name='setup' type-id='b071353b' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='960'>
-        <var-decl name='chunk_size' type-id='9c313c2d' visibility='default'/>
+        <var-decl name='teardown' type-id='a1175677' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='1024'>
-        <var-decl name='split' type-id='713a56f5' visibility='default'/>
+        <var-decl name='policy' type-id='646282c4' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='1088'>
-        <var-decl name='deadline' type-id='a0eb0f08' visibility='default'/>
+        <var-decl name='chunk_size' type-id='9c313c2d' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='1152'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+        <var-decl name='split' type-id='713a56f5' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='1216'>
-        <var-decl name='total' type-id='eaa32e2f' visibility='default'/>
+        <var-decl name='deadline' type-id='a0eb0f08' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='1280'>
-        <var-decl name='total_size' type-id='b59d7dce' visibility='default'/>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='1344'>
-        <var-decl name='merge' type-id='58c2ecf2' visibility='default'/>
+        <var-decl name='total' type-id='eaa32e2f' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='1408'>
-        <var-decl name='checkpoint' type-id='80f4b756' visibility='default'/>
+        <var-decl name='total_size' type-id='b59d7dce' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='1472'>
-        <var-decl name='checkpoint_seconds' type-id='a0eb0f08' visibility='default'/>
+        <var-decl name='merge' type-id='58c2ecf2' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='1536'>
-        <var-decl name='tally' type-id='f9feef68' visibility='default'/>
+        <var-decl name='checkpoint' type-id='80f4b756' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='1600'>
-        <var-decl name='progress' type-id='2d67b79e' visibility='default'/>
+        <var-decl name='checkpoint_seconds' type-id='a0eb0f08' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='1664'>
-        <var-decl name='progress_user' type-id='eaa32e2f' visibility='default'/>
+        <var-decl name='tally' type-id='f9feef68' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='1728'>
-        <var-decl name='feed' type-id='5e371ce6' visibility='default'/>
+        <var-decl name='progress' type-id='2d67b79e' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='1792'>
+        <var-decl name='progress_user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1856'>
+        <var-decl name='feed' type-id='5e371ce6' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1920'>
         <var-decl name='feed_user' type-id='eaa32e2f' visibility='default'/>
       </data-member>
     </class-decl>
@@ -715,40 +724,46 @@
         <var-decl name='stopping' type-id='95e97e5e' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='gpusched_setup' size-in-bits='448' is-struct='yes' visibility='default' id='0882f1ae'>
+    <class-decl name='gpusched_setup' size-in-bits='512' is-struct='yes' visibility='default' id='0882f1ae'>
       <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='slots' type-id='95e97e5e' visibility='default'/>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='state' type-id='eaa32e2f' visibility='default'/>
+        <var-decl name='slots' type-id='95e97e5e' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='min_chunk' type-id='9c313c2d' visibility='default'/>
+        <var-decl name='state' type-id='eaa32e2f' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='max_chunk' type-id='9c313c2d' visibility='default'/>
+        <var-decl name='min_chunk' type-id='9c313c2d' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='step' type-id='9c313c2d' visibility='default'/>
+        <var-decl name='max_chunk' type-id='9c313c2d' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='rate' type-id='a0eb0f08' visibility='default'/>
+        <var-decl name='step' type-id='9c313c2d' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='rate' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
         <var-decl name='chunk_seconds' type-id='a0eb0f08' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='gpusched_supply' size-in-bits='256' is-struct='yes' visibility='default' id='847dae36'>
+    <class-decl name='gpusched_supply' size-in-bits='320' is-struct='yes' visibility='default' id='847dae36'>
       <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='begin' type-id='9c313c2d' visibility='default'/>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='end' type-id='9c313c2d' visibility='default'/>
+        <var-decl name='begin' type-id='9c313c2d' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='expected' type-id='9c313c2d' visibility='default'/>
+        <var-decl name='end' type-id='9c313c2d' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='expected' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
         <var-decl name='finished' type-id='95e97e5e' visibility='default'/>
       </data-member>
     </class-decl>
@@ -854,6 +869,7 @@
     </function-decl>
     <function-decl name='gpusched_each' mangled-name='gpusched_each' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gpusched_each'>
       <parameter type-id='7f6e201b' name='pool'/>
+      <parameter type-id='e9c56fb4' name='kind'/>
       <parameter type-id='b6579558' name='function'/>
       <parameter type-id='eaa32e2f' name='user'/>
       <return type-id='40ad688c'/>

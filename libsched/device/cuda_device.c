@@ -6,6 +6,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+enum { ANY_CARD = -1 };
+
 /* They are never freed: the driver would wait for their work. */
 static _Atomic(struct cuda_device *) abandoned_devices;
 
@@ -49,15 +51,20 @@ static bool is_busy(CUstream stream)
     return cu.cuStreamQuery(stream) == CUDA_ERROR_NOT_READY;
 }
 
-static bool stuck(const struct device *device)
+bool cuda_is_busy(const struct cuda_device *gpu)
+{
+    return is_busy(gpu->device.worker.stream) || is_busy(gpu->upload) || is_busy(gpu->download);
+}
+
+/* Whether abandoned work still runs on that card, or on any. */
+static bool is_hung(int ordinal)
 {
     for (struct cuda_device *gpu = abandoned_devices; gpu; gpu = gpu->next_abandoned) {
-        if (gpu->device.worker.device != device->worker.device)
+        if (ordinal != ANY_CARD && gpu->device.worker.device != ordinal)
             continue;
         void *context = cuda_context_save();
         enter(&gpu->device);
-        bool busy =
-            is_busy(gpu->device.worker.stream) || is_busy(gpu->upload) || is_busy(gpu->download);
+        bool busy = cuda_is_busy(gpu);
         cuda_context_restore(context);
         if (busy)
             return true;
@@ -65,11 +72,17 @@ static bool stuck(const struct device *device)
     return false;
 }
 
+static bool stuck(const struct device *device)
+{
+    return is_hung(device->worker.device);
+}
+
+/* Every card maps pinned memory, so freeing it may wait for any of them. */
 static void buffer_free(struct buffer *buffer)
 {
     if (buffer->device)
         cu.cuMemFree(buffer->device);
-    if (buffer->host)
+    if (buffer->host && !is_hung(ANY_CARD))
         cu.cuMemFreeHost(buffer->host);
     *buffer = (struct buffer){0};
 }
@@ -166,6 +179,8 @@ static gpusched_status create_objects(struct cuda_device *gpu)
 static gpusched_status retain(const struct choice *choice, struct device **device)
 {
     const struct card *card = choice->card;
+    if (is_hung(card->ordinal))
+        return gpusched_fail(GPUSCHED_ERROR_NO_DEVICE, "it still runs a kernel that hung");
     struct cuda_device *gpu = calloc(1, sizeof *gpu);
     if (!gpu)
         return out_of_memory();

@@ -58,6 +58,9 @@ static inline struct cuda_device *cuda_of(struct device *device)
 /* Turns a driver result into a status and an error text that starts with `doing`. */
 gpusched_status cuda_check(CUresult result, const char *doing);
 
+/* Whether any of the worker's streams has work left. */
+bool cuda_is_busy(const struct cuda_device *gpu);
+
 gpusched_status buffer_reserve(struct buffer *buffer, size_t device_size, size_t host_size);
 
 /* cuda_partitions.c: makes a green context for each device, whose handle is set. */

@@ -1,5 +1,7 @@
 #include "cuda_driver.h"
 
+#include "process.h"
+
 #include <dlfcn.h>
 #include <gpusched.h>
 #include <pthread.h>
@@ -64,5 +66,5 @@ const char *driver_error_name(CUresult result)
 
 gpusched_function gpusched_cuda_function(const char *name)
 {
-    return name && driver_start()->library ? find(name) : NULL;
+    return name && !check_process() && driver_start()->library ? find(name) : NULL;
 }

@@ -135,6 +135,8 @@ enum flight_state queue_poll(struct device *device, struct flight *flight)
     enum flight_state state = FLIGHT_DONE;
     if (!doomed || gpu->doom == FLIGHT_FAILED)
         state = state_of(cu.cuEventQuery(gpu->marks[gpu->polled % MARK_SETS].done));
+    else if (cuda_is_busy(gpu)) /* a copy could still land in the caller's array */
+        state = FLIGHT_RUNNING;
     if (state == FLIGHT_DONE && doomed) {
         gpusched_fail(GPUSCHED_ERROR_WORKER, "%s", gpu->doom_cause);
         return gpu->doom;

@@ -133,6 +133,11 @@ void lender_hear(struct lender *lender, const struct letter *letter, double now)
     } else if (letter->tag == TAG_UNDONE) {
         post_need_memory(lender->post, leases_take_back(&lender->leases, letter->from, &ranges));
         lender->departed++;
+    } else if (letter->tag == TAG_LAST) {
+        const struct verdict *verdict = letter->bytes;
+        if (verdict->status != GPUSCHED_OK)
+            stop_all(lender, verdict);
+        lender->silent++;
     }
 }
 

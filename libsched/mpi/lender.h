@@ -18,6 +18,7 @@ struct lender {
     struct ranges blamed[2]; /* ranges that one failed rank was running, and that two were */
     bool *closed;            /* per rank: it has been sent CLOSED */
     int departed;            /* ranks that have sent UNDONE */
+    int silent;              /* ranks that have sent LAST */
     struct verdict verdict;
     struct verdict latest_loss;
 };

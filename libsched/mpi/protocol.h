@@ -1,9 +1,9 @@
 /* What the ranks and the lender, on rank 0, say to each other during a run:
  *
- *   rank:   (ASK | DONE)...  LEAVE    then, once it has heard CLOSED:  DONE  SUSPECT  UNDONE
+ *   rank:   (ASK | DONE)...  LEAVE    then, once it has heard CLOSED:  DONE  SUSPECT  UNDONE  LAST
  *   lender: GRANT...  CLOSED          then, once it has every UNDONE:  VERDICT
  *
- * Letters keep their order, so after UNDONE and VERDICT none is left in flight. */
+ * Letters keep their order, so after LAST and VERDICT none is left in flight. */
 #ifndef MPI_PROTOCOL_H
 #define MPI_PROTOCOL_H
 
@@ -17,6 +17,8 @@ enum tag {
     TAG_LEAVE,   /* a struct farewell: the rank's own run has ended */
     TAG_SUSPECT, /* ranges that it started and never committed */
     TAG_UNDONE,  /* ranges that it was leased and never committed */
+    TAG_LAST, /* a struct verdict: a cancel that came after it left, or OK once it has the VERDICT
+               */
 
     TAG_GRANT,  /* a struct grant, in answer to each ASK until CLOSED */
     TAG_CLOSED, /* a bool: true to stop at once, false if there is just no more work */

@@ -24,7 +24,7 @@ struct run {
     double began, delivered_at;
 
     struct grant grant; /* heard, and not yet handed to the workers */
-    bool closed, told_to_stop, cancelled_for_others, over;
+    bool closed, told_to_stop, cancelled_for_others, departed, silent, over;
     struct verdict verdict;
 };
 
@@ -105,11 +105,20 @@ static int feed(const gpusched_progress *progress, gpusched_supply *supply, void
     return 0;
 }
 
+static void say_last(struct run *run, gpusched_status status)
+{
+    struct verdict verdict = post_verdict(run->post, status);
+    post_send(run->post, LENDER_RANK, TAG_LAST, &verdict, sizeof verdict);
+    run->silent = true;
+}
+
 /* MPI's own waits spin, and a rank that lost its cards may wait for hours. */
 static void exchange_until(struct run *run, const bool *heard)
 {
     struct timespec pause = {.tv_nsec = 20000};
     for (exchange_letters(run); !*heard && !run->post->broken; exchange_letters(run)) {
+        if (run->departed && !run->silent && atomic_exchange(&run->pool->cancelled, false))
+            say_last(run, gpusched_fail(GPUSCHED_ERROR_CANCELLED, "the run was cancelled"));
         nanosleep(&pause, NULL);
         if (pause.tv_nsec < 800000)
             pause.tv_nsec += pause.tv_nsec / 4;
@@ -119,6 +128,16 @@ static void exchange_until(struct run *run, const bool *heard)
 static void send_ranges(struct run *run, enum tag tag, const struct ranges *set)
 {
     post_send(run->post, LENDER_RANK, (int)tag, set->items, set->count * sizeof *set->items);
+}
+
+static void hear_last_letters(struct run *run)
+{
+    for (struct letter letter; run->lender.silent < run->post->ranks && !run->post->broken;) {
+        if (post_receive(run->post, &letter)) {
+            hear(run, &letter);
+            free(letter.bytes);
+        }
+    }
 }
 
 static void depart(struct run *run, gpusched_status status, const gpusched_report *report)
@@ -138,7 +157,12 @@ static void depart(struct run *run, gpusched_status status, const gpusched_repor
     deliver_total(run);
     send_ranges(run, TAG_SUSPECT, &run->local.started);
     send_ranges(run, TAG_UNDONE, &run->local.held);
+    run->departed = true;
     exchange_until(run, &run->over);
+    if (!run->silent)
+        say_last(run, GPUSCHED_OK);
+    if (run->post->rank == LENDER_RANK)
+        hear_last_letters(run);
     post_flush(run->post);
 }
 

@@ -1,5 +1,6 @@
 /* A query as a job for the scheduler. */
 #include "arithmetic.h"
+#include "run/sized.h"
 #include "worker.h"
 
 #include <inttypes.h>
@@ -127,36 +128,35 @@ static gpusched_status check_kernel(const gpusched_primes_query *query)
 
 static gpusched_status check(const gpusched_primes_query *query, const gpusched_job *job)
 {
-    if (query->size != sizeof *query)
-        return gpusched_fail(GPUSCHED_ERROR_INVALID,
-                             "start the query from this version's GPUSCHED_PRIMES_QUERY_INIT");
-    if (job->size < sizeof *job)
+    if (job->size < offsetof(gpusched_job, tally) + sizeof job->tally)
         return gpusched_fail(GPUSCHED_ERROR_INVALID, "start the job from GPUSCHED_JOB_INIT");
     if (query->start > query->stop)
         return gpusched_fail(GPUSCHED_ERROR_INVALID, "start %" PRIu64 " is above stop %" PRIu64,
                              query->start, query->stop);
     if (query->list && query->print)
         return gpusched_fail(GPUSCHED_ERROR_INVALID, "set list or print, not both");
-    if (format_of(query) != FORMAT_NONE && job->checkpoint)
-        return gpusched_fail(GPUSCHED_ERROR_INVALID, "a listing cannot use a checkpoint");
     return check_kernel(query);
 }
 
-/* Checkpoints carry these names, so they can never change. */
+/* Checkpoints carry these names, so they can never change. A listing has none, and so no
+ * checkpoint. */
 static const char *name_of(const gpusched_primes_query *query)
 {
+    if (format_of(query) != FORMAT_NONE)
+        return NULL;
     if (query->kernel == GPUSCHED_PRIMES_TRIAL)
         return query->sum ? "primes by trial, with sum" : "primes by trial";
     return query->sum ? "primes, with sum" : "primes";
 }
 
-gpusched_status gpusched_primes_job(const gpusched_primes_query *query,
+gpusched_status gpusched_primes_job(const gpusched_primes_query *given,
                                     gpusched_primes_total *total, gpusched_job *job)
 {
-    if (!query || !total || !job)
+    if (!given || !total || !job)
         return gpusched_fail(GPUSCHED_ERROR_INVALID, "the query, total and job must not be NULL");
-    gpusched_status status = check(query, job);
-    if (status)
+    gpusched_primes_query copy, *query = &copy;
+    gpusched_status status = sized_copy(query, sizeof *query, given, "GPUSCHED_PRIMES_QUERY_INIT");
+    if (status || (status = check(query, job)))
         return status;
     struct work *work = malloc(sizeof *work);
     if (!work)
@@ -190,7 +190,7 @@ gpusched_status gpusched_primes_job(const gpusched_primes_query *query,
 
 void gpusched_primes_job_free(gpusched_job *job)
 {
-    if (!job)
+    if (!job || job->cpu != search)
         return;
     free(job->user);
     job->user = NULL;

@@ -105,7 +105,7 @@ double attend(struct run *run)
 {
     const gpusched_job *job = &run->job;
     double now = clock_now(), due = now + PROGRESS_SECONDS;
-    if (job->feed)
+    if (job->feed && !run->supply.finished)
         due = feed(run) ? now : now + FEED_SECONDS;
     if (job->progress && now >= run->next_progress) {
         gpusched_progress progress = progress_of(run);

@@ -9,21 +9,21 @@
 
 void books_stop(struct run *run, gpusched_status status)
 {
-    if (run->status)
+    if (run->status && run->status != GPUSCHED_ERROR_CANCELLED)
         return;
     run->status = status;
     snprintf(run->error, sizeof run->error, "%s", gpusched_last_error());
 }
 
-static void heed_cancel(struct run *run)
+void books_cancel(struct run *run)
 {
-    if (run->pool->cancelled && (run->schedule.ledger.waiting > 0 || run->feeding))
-        books_stop(run, gpusched_fail(GPUSCHED_ERROR_CANCELLED, "the run was cancelled"));
+    books_stop(run, gpusched_fail(GPUSCHED_ERROR_CANCELLED, "the run was cancelled"));
 }
 
 void books_changed(struct run *run)
 {
-    heed_cancel(run);
+    if (run->is_work && run->pool->cancelled && !run->status)
+        books_cancel(run);
     atomic_store_explicit(&run->generation, run->generation + 1, memory_order_release);
     bool has_work = !run->status && (run->schedule.ledger.waiting > 0 || run->feeding);
     if (!has_work && run->flying == 0 && run->setting_up == 0) {
@@ -102,9 +102,6 @@ static void commit(struct run *run, struct slot *slot)
         if (returned) {
             run->total_spoiled = true;
             callback_failed(GPUSCHED_ERROR_CALLBACK, "commit", returned);
-            /* It outranks a cancel, whose checkpoint could not be saved. */
-            if (run->status == GPUSCHED_ERROR_CANCELLED)
-                run->status = GPUSCHED_OK;
             books_stop(run, gpusched_fail(GPUSCHED_ERROR_CALLBACK,
                                           "committing [%" PRIu64 ", %" PRIu64 "): %s", range.begin,
                                           range.end, gpusched_last_error()));

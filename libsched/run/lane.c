@@ -76,7 +76,8 @@ void lane_set_up(struct run *run, struct lane *lane)
 {
     struct device *device = lane->device;
     choose_depth(&run->job, lane);
-    gpusched_setup setup = {.slots = lane->slot_count,
+    gpusched_setup setup = {.size = sizeof setup,
+                            .slots = lane->slot_count,
                             .min_chunk = run->job.min_chunk,
                             .max_chunk = run->job.max_chunk};
     uint64_t fitting = 0;
@@ -195,6 +196,7 @@ static void submit(const struct run *run, struct lane *lane, struct slot *slot)
                                      .slot = (int)(slot - lane->slots)};
     flight->brief = chunks_are_brief(lane);
     flight->host_seconds = 0;
+    device_enter(device); /* a callback may have switched cards */
     /* A card that was dead before it met a range is no evidence against that range. */
     lane->already_dead = slot->piece.kills > 0 && device->backend->poll_all(device) == FLIGHT_LOST;
     nvtx_push(device->name);

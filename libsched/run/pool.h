@@ -17,8 +17,8 @@ struct member {
 };
 
 struct gpusched_pool {
-    pthread_mutex_t turn; /* held for a whole run; guards all that a run changes here */
-    atomic_bool cancelled;
+    atomic_bool cancelled;  /* first in every release: libgpusched_mpi reads it */
+    pthread_mutex_t turn;   /* held for a whole run; guards all that a run changes here */
     struct member *members; /* GPUs first */
     int size, gpu_count;
     cpu_set_t *near; /* for each GPU; NULL without pinning */

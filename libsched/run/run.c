@@ -37,7 +37,10 @@ static gpusched_status enlist(struct run *run)
 {
     const struct member *retired = NULL;
     for (int i = 0; i < run->pool->size; i++) {
-        const struct member *member = &run->pool->members[i];
+        struct member *member = &run->pool->members[i];
+        if (!member->outcome && device_is_stuck(member->device))
+            *member = (struct member){member->device, GPUSCHED_WORKER_HUNG,
+                                      "with its card, which is hung"};
         struct lane *lane = &run->lanes[i];
         lane->device = member->device;
         lane->thread = -1;
@@ -92,6 +95,7 @@ static gpusched_status prepare(struct run *run)
     if (job->checkpoint && (status = checkpoint_open(job, &run->done, &run->checkpoint)))
         return status;
     run->resumed = ranges_total(&run->done);
+    run->supply.size = sizeof run->supply;
     run->feeding = job->feed;
     run->generation = 1;
     return job->feed || list_unfinished(run) ? GPUSCHED_OK : out_of_memory();
@@ -140,16 +144,17 @@ static void print_stats(const struct run *run, const gpusched_report *report)
     free(table);
 }
 
-static void conclude(struct run *run, gpusched_report **report, bool counts_as_work)
+static void conclude(struct run *run, gpusched_report **report)
 {
     double seconds = clock_now() - run->began;
     if (run->checkpoint && !run->total_spoiled)
         note_write(run, checkpoint_save(run->checkpoint, &run->done, run->job.total));
     if (run->pool->trace)
         note_write(run, trace_flush(run->pool->trace));
-    if (!counts_as_work)
+    if (!run->is_work)
         return;
-    run->pool->cancelled = false;
+    if (atomic_exchange(&run->pool->cancelled, false))
+        books_cancel(run);
     remember(run);
     bool stats = wants_stats();
     gpusched_report *made = report || stats ? report_of(run, seconds) : NULL;
@@ -161,7 +166,7 @@ static void conclude(struct run *run, gpusched_report **report, bool counts_as_w
         books_stop(run, out_of_memory());
 }
 
-static gpusched_status execute(struct run *run, gpusched_report **report, bool counts_as_work)
+static gpusched_status execute(struct run *run, gpusched_report **report)
 {
     init_locks(run);
     run->began = clock_now();
@@ -169,7 +174,7 @@ static gpusched_status execute(struct run *run, gpusched_report **report, bool c
     nvtx_push(*run->job.name ? run->job.name : "gpusched run");
     team_work(run);
     nvtx_pop();
-    conclude(run, report, counts_as_work);
+    conclude(run, report);
     pthread_cond_destroy(&run->changed);
     pthread_cond_destroy(&run->ended);
     pthread_mutex_destroy(&run->lock);
@@ -177,11 +182,11 @@ static gpusched_status execute(struct run *run, gpusched_report **report, bool c
 }
 
 gpusched_status run_job(gpusched_pool *pool, const gpusched_job *job, gpusched_report **report,
-                        bool counts_as_work)
+                        bool is_work)
 {
     if (report)
         *report = NULL;
-    struct run run = {0};
+    struct run run = {.is_work = is_work};
     struct turn turn;
     gpusched_status status = job_copy(job, &run.job, run.arrays);
     if (status || (status = turn_begin(pool, &turn)))
@@ -190,7 +195,7 @@ gpusched_status run_job(gpusched_pool *pool, const gpusched_job *job, gpusched_r
     run.history = history_of(&run.pool->history, &run.job, run.pool->size);
     status = prepare(&run);
     if (!status)
-        status = execute(&run, report, counts_as_work);
+        status = execute(&run, report);
     checkpoint_close(run.checkpoint);
     ranges_free(&run.done);
     ranges_free(&run.supplied);

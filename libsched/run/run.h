@@ -52,6 +52,7 @@ struct run {
     double began;
     uint64_t resumed;
     int threads;
+    bool is_work; /* not a gpusched_each, which has no report and outlasts a cancel */
 
     /* The caller's thread alone uses these. */
     double next_progress, next_save;
@@ -83,7 +84,7 @@ static inline int lane_index(const struct lane *lane)
 
 /* run.c */
 gpusched_status run_job(gpusched_pool *pool, const gpusched_job *job, gpusched_report **report,
-                        bool counts_as_work);
+                        bool is_work);
 
 /* team.c: runs the job on an OpenMP team, from set-up to teardown. */
 void team_work(struct run *run);
@@ -103,8 +104,9 @@ struct slot *books_take(struct run *run, struct lane *lane, double now);
 void books_finish(struct run *run, struct lane *lane, struct slot *slot, double now);
 /* Call after any change: wakes the workers that wait, and sees whether the run is over. */
 void books_changed(struct run *run);
-/* Stops the run with the calling thread's error text, unless it is stopping already. */
+/* Stops the run with the calling thread's error text, which replaces only a cancel's. */
 void books_stop(struct run *run, gpusched_status status);
+void books_cancel(struct run *run);
 
 /* faults.c, with the lock. The cause is in lane->error. */
 void fault_in_setup(struct run *run, struct lane *lane, gpusched_outcome outcome,

@@ -20,6 +20,7 @@ static inline gpusched_status sized_copy(void *ours, size_t our_size, const void
                                  "a struct from %s sets a field that gpusched %s does not have",
                                  initializer, gpusched_version());
     memcpy(ours, theirs, size < our_size ? size : our_size);
+    *(size_t *)ours = our_size;
     return GPUSCHED_OK;
 }
 

@@ -15,31 +15,41 @@ static uint64_t divide_up(uint64_t dividend, uint64_t divisor)
 
 /* ---- Fixed shares ---- */
 
-static double weight(const struct schedule_worker *worker, bool by_speed, bool rates_known)
+/* What a unit of nominal speed is worth on this job, by the workers whose rate is known. */
+static double rate_per_nominal(const struct schedule *schedule)
 {
-    if (!worker->live)
-        return 0;
-    if (!by_speed)
-        return 1;
-    return rates_known ? worker->speed.rate : worker->nominal;
+    double rate = 0, nominal = 0;
+    for (int i = 0; i < schedule->worker_count; i++) {
+        const struct schedule_worker *worker = &schedule->workers[i];
+        if (worker->live && worker->speed.rate > 0) {
+            rate += worker->speed.rate;
+            nominal += worker->nominal;
+        }
+    }
+    return nominal > 0 ? rate / nominal : 1;
+}
+
+static double weight(const struct schedule_worker *worker, bool by_speed, double scale)
+{
+    if (!worker->live || !by_speed)
+        return worker->live;
+    return worker->speed.rate > 0 ? worker->speed.rate : worker->nominal * scale;
 }
 
 void schedule_shares(const struct schedule *schedule, uint64_t numbers, bool by_speed,
                      uint64_t *offsets)
 {
     const struct schedule_worker *workers = schedule->workers;
-    bool rates_known = true;
-    for (int i = 0; i < schedule->worker_count; i++)
-        rates_known &= !workers[i].live || workers[i].speed.rate > 0;
+    double scale = rate_per_nominal(schedule);
     double heaviest = 0;
     for (int i = 0; i < schedule->worker_count; i++)
-        if (weight(&workers[i], by_speed, rates_known) > heaviest)
-            heaviest = weight(&workers[i], by_speed, rates_known);
+        if (weight(&workers[i], by_speed, scale) > heaviest)
+            heaviest = weight(&workers[i], by_speed, scale);
 
     /* Whole-number weights keep equal shares equal over all 64 bits. */
     offsets[0] = 0;
     for (int i = 0; i < schedule->worker_count; i++) {
-        double part = heaviest > 0 ? weight(&workers[i], by_speed, rates_known) / heaviest : 0;
+        double part = heaviest > 0 ? weight(&workers[i], by_speed, scale) / heaviest : 0;
         offsets[i + 1] = offsets[i] + (uint64_t)(part * 0x1p40);
     }
     uint64_t sum = offsets[schedule->worker_count], grains = divide_up(numbers, schedule->grain);

@@ -42,7 +42,7 @@ class Faults(CommandTest):
             self.assert_failed(result, 1, "error:", "gpu0", "GPU-deadbeef")
 
     def test_a_cpu_worker_that_was_asked_for_takes_over(self) -> None:
-        report = self.report(*COUNT, "--devices", "0,cpu:1", cards="fault=lost")
+        report = self.report(*COUNT, "--devices", "0,cpu:1", cards="fault=lost,after=5")
         self.assert_exact(report, known(1e8))
         self.assertEqual(column(report, "outcome"), ["lost", "ok"])
         self.assertGreater(report["workers"][1]["retries"], 0)

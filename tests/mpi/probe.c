@@ -19,12 +19,14 @@ static int is(const char *name)
 static int square(const gpusched_chunk *chunk, void *user)
 {
     (void)user;
-    usleep((useconds_t)chunk->count * 100);
+    usleep((useconds_t)chunk->count * (is("late-cancel") ? 2000 : 100));
     for (uint64_t i = 0; i < chunk->count; i++)
         *(uint64_t *)chunk->result += ((uint64_t *)chunk->arrays[0])[i] =
             (chunk->first + i) * (chunk->first + i);
     if (is("cancel") && rank == ranks - 1)
         gpusched_cancel(chunk->worker->pool);
+    if (is("late-cancel"))
+        return rank == 0;
     if (is("poison"))
         return LENGTH / 2 - chunk->first < chunk->count;
     return (is("fail") || is("fail-repeatable")) && rank == ranks - 1;
@@ -42,6 +44,13 @@ static int commit(const gpusched_chunk *chunk, void *user)
     return is("commit") && rank == 1 ? (int)gpusched_fail(GPUSCHED_ERROR_IO, "no room") : 0;
 }
 
+static void cancel_once_rank_0_has_left(const gpusched_progress *progress, void *pool)
+{
+    if (is("late-cancel") && progress->workers == ranks - 1 && progress->done > 0 &&
+        !progress->stopping)
+        gpusched_cancel(pool);
+}
+
 static void run(gpusched_mpi_cluster *cluster)
 {
     const gpusched_array array = GPUSCHED_ARRAY(squares, LENGTH, GPUSCHED_OUT);
@@ -51,7 +60,9 @@ static void run(gpusched_mpi_cluster *cluster)
                         .cpu = square,
                         .commit = commit,
                         .result_size = sizeof total,
-                        .repeatable = is("fail-repeatable") || is("poison"),
+                        .repeatable = is("fail-repeatable") || is("poison") || is("late-cancel"),
+                        .progress = cancel_once_rank_0_has_left,
+                        .progress_user = gpusched_mpi_pool(cluster),
                         .arrays = &array,
                         .array_count = 1,
                         .total = &total,
@@ -59,7 +70,12 @@ static void run(gpusched_mpi_cluster *cluster)
                         .merge = is("no-merge") ? NULL : merge};
     total = 0;
     memset(squares, 0, sizeof squares);
-    gpusched_status status = gpusched_mpi_run(cluster, &job, NULL);
+    struct {
+        gpusched_job job;
+        uint64_t field_of_a_later_release;
+    } newer = {job, 0};
+    newer.job.size = sizeof newer;
+    gpusched_status status = gpusched_mpi_run(cluster, &newer.job, NULL);
     uint64_t in_array = 0;
     for (int i = 0; i < LENGTH; i++)
         in_array += squares[i];

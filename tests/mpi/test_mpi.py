@@ -87,7 +87,9 @@ class Counting(MpiTest):
 
     def test_with_every_card_lost_all_ranks_stop(self) -> None:
         result = self.run_ranks(bound(2), *COUNT, cards="count=2,fault=lost")
-        self.assertEqual((result.returncode, result.stderr.count("error:")), (1, 1), result.stderr)
+        self.assertEqual(
+            (result.returncode, result.stderr.count("mpi: error:")), (1, 1), result.stderr
+        )
 
     def test_a_killed_rank_is_resumed_by_other_ranks_or_none(self) -> None:
         saving = "--checkpoint", "saved"
@@ -167,6 +169,7 @@ class OnTheCpu(MpiTest):
     def test_every_rank_ends_with_the_same_error(self) -> None:
         self.assert_all_ranks_say("fail", r"status 5: rank 2 on .*cpu0 failed on \[")
         self.assert_all_ranks_say("cancel", "status 8: rank 2 ")
+        self.assert_all_ranks_say("late-cancel", "status 8: rank 0 ")
         self.assert_all_ranks_say("commit", "status 7: rank 1 .*no room")
         self.assert_all_ranks_say("differ", "status 1: rank 1 .*differs from rank 0")
         self.assert_all_ranks_say("no-merge", "status 1: .*merge")

@@ -148,6 +148,23 @@ TEST(cpu_workers_on_random_ranges)
     expect_random(open_pool("cpu:3"), 4, 100, 50);
 }
 
+static int ignore(const uint64_t *primes, size_t count, void *user)
+{
+    (void)primes, (void)count, (void)user;
+    return 0;
+}
+
+TEST(a_listing_cannot_have_a_checkpoint)
+{
+    gpusched_primes_query query = {.size = sizeof query, .stop = 1000, .list = ignore};
+    gpusched_primes_total total;
+    gpusched_job job = GPUSCHED_JOB_INIT;
+    REQUIRE(gpusched_primes_job(&query, &total, &job) == GPUSCHED_OK);
+    job.checkpoint = "saved";
+    CHECK_FAILS(gpusched_run(NULL, &job, NULL), GPUSCHED_ERROR_INVALID, "checkpoint");
+    gpusched_primes_job_free(&job);
+}
+
 TEST(bad_queries_are_refused)
 {
     uint64_t count = 7;

@@ -217,11 +217,13 @@ TEST(the_table_fits_80_columns_whatever_it_holds)
 static int feed_by_tens(const gpusched_progress *progress, gpusched_supply *supply, void *user)
 {
     uint64_t *next = user;
-    supply->finished = *next == 0;
-    if (progress->unfinished == 0 && *next > 0) {
+    if (supply->finished)
+        return 1;
+    if (progress->unfinished == 0) {
         supply->end = *next;
         supply->begin = *next -= 10;
     }
+    supply->finished = *next == 0;
     return 0;
 }
 

@@ -77,6 +77,17 @@ TEST(cancel_works_from_a_callback_a_thread_and_a_signal_handler)
     expect_cancelled(&audit);
 }
 
+TEST(a_cancel_in_the_last_chunk_is_not_lost)
+{
+    struct audit audit;
+    one_at_a_time(&audit, 41);
+    audit.job.commit = cancel_at_40;
+    expect_cancelled(&audit);
+    one_at_a_time(&audit, 41);
+    CHECK_EQUAL(gpusched_run(NULL, &audit.job, NULL), GPUSCHED_OK);
+    audit_expect_whole(&audit);
+}
+
 TEST(a_cancel_between_runs_stops_the_next_one_only)
 {
     struct audit audit;

@@ -68,6 +68,21 @@ TEST(a_hung_card_blocks_neither_the_run_nor_the_close)
     gpusched_pool_close(pool);
 }
 
+TEST(nothing_more_is_run_on_a_card_that_is_hung)
+{
+    simulate("speed=1;fault=hang");
+    gpusched_pool *pool = open_pool("0,1"), *other = open_pool("1"), *late;
+    struct audit audit;
+    equal_shares(&audit);
+    audit.job.deadline = 1;
+    gpusched_report_free(run_expecting(pool, &audit, GPUSCHED_OK, ""));
+    CHECK(!run_expecting(other, &audit, GPUSCHED_ERROR_NO_DEVICE, "hung"));
+    gpusched_options options = {.size = sizeof options, .devices = "1"};
+    CHECK_FAILS(gpusched_pool_open(&options, &late), GPUSCHED_ERROR_NO_DEVICE, "hung");
+    gpusched_pool_close(other);
+    gpusched_pool_close(pool);
+}
+
 TEST(a_poisoned_range_is_stopped_before_it_takes_every_card)
 {
     simulate("count=6");

@@ -166,6 +166,25 @@ TEST(the_callers_context_and_other_cards_are_left_alone)
     CHECK(strays == 0 && sim_current_card() == 3 && sim_contexts_created(0) == 0);
 }
 
+static CUcontext first_context;
+
+static int commit_on_first_card(const gpusched_chunk *chunk, void *user)
+{
+    return cuCtxSetCurrent(first_context) || audit_commit(chunk, user);
+}
+
+TEST(a_commit_may_switch_cards)
+{
+    simulate("count=2");
+    REQUIRE(!cuInit(0) && !cuDevicePrimaryCtxRetain(&first_context, 0));
+    struct audit audit;
+    audit_init_gpu(&audit, 0, 1000, 0.05);
+    audit.job.commit = commit_on_first_card;
+    audit.job.repeatable = 0;
+    CHECK_EQUAL(gpusched_run(NULL, &audit.job, NULL), GPUSCHED_OK);
+    audit_expect_whole(&audit);
+}
+
 static int note_affinity(const gpusched_worker *worker, void *user)
 {
     (void)worker;

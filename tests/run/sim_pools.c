@@ -97,6 +97,20 @@ TEST(a_pool_remembers_speeds_for_splits_and_weights)
     CHECK_EQUAL(borders[1], 21000);
 }
 
+TEST(a_worker_that_had_no_work_does_not_hide_the_others_speeds)
+{
+    simulate("speed=1;speed=3;speed=2");
+    struct audit audit;
+    uint64_t borders[] = {0, 3000, 6000, 6000};
+    audit_init_gpu(&audit, 0, 6000, 0.3);
+    audit.job.grain = 1000;
+    audit.job.split = borders;
+    CHECK_EQUAL(gpusched_run(NULL, &audit.job, NULL), GPUSCHED_OK);
+    audit_expect_whole(&audit);
+    CHECK_EQUAL(gpusched_split(NULL, &audit.job, borders), GPUSCHED_OK);
+    CHECK(borders[1] == 1000 && borders[2] == 4000);
+}
+
 struct harmonic {
     uint64_t first, count;
     double *sum;
