@@ -1,5 +1,6 @@
 # Shared rules. Each directory's build.mk says what is built there.
-BUILD ?= build
+# Not from the environment, where conda keeps a system name in it.
+BUILD := build
 include libsched/install/settings.mk
 
 version_part = $(shell sed -n 's/.*define GPUSCHED_VERSION_$(1) //p' include/gpusched.h)

@@ -20,6 +20,10 @@
 #include <type_traits>
 #include <utility>
 
+/* nvcc with gcc 14 warns of any body that is written inside an unnamed namespace. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wattributes"
+
 namespace gpusched
 {
 
@@ -328,5 +332,7 @@ void each(gpusched_pool *workers, Body body, gpusched_kind kind = GPUSCHED_CUDA)
 }
 
 } // namespace gpusched
+
+#pragma GCC diagnostic pop
 
 #endif
