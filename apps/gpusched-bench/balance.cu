@@ -58,6 +58,12 @@ static void balance_compute(uint64_t count)
 {
     auto body = [](const gpusched_chunk &c) { launch_compute(c.first, c.count, c.stream); };
     auto seconds_for = [&](gpusched_pool *pool, uint64_t numbers, gpusched_policy policy) {
+        /* Loading a kernel on one partition can wait for those that run on the others. */
+        auto load = [](const gpusched_worker *worker, void *) -> int {
+            launch_compute(0, 1, worker->stream);
+            return cudaGetLastError();
+        };
+        bench_check(gpusched_each(pool, GPUSCHED_CUDA, load, nullptr));
         gpusched_job job = job_of(numbers, body);
         job.policy = policy;
         return median_seconds(1, [&] { run_afresh(pool, job); });

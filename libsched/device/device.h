@@ -18,6 +18,12 @@ struct flight {
     double host_seconds; /* of the driving thread, staging its arrays */
 };
 
+/* What the chunk cost the worker: staging and the device overlap, and the slower sets the pace. */
+static inline double flight_cost(const struct flight *flight)
+{
+    return flight->seconds > flight->host_seconds ? flight->seconds : flight->host_seconds;
+}
+
 enum flight_state {
     FLIGHT_RUNNING,
     FLIGHT_DONE,   /* its result and arrays are on the host */

@@ -135,31 +135,13 @@ static void commit_in_order(struct run *run, struct slot *slot)
     }
 }
 
-/* The device says how long a chunk took, not when: it began once it and the device were there. */
-static void record_time(struct run *run, struct lane *lane, const struct slot *slot)
-{
-    double seconds = slot->flight.seconds;
-    double begin = slot->taken > lane->busy_until ? slot->taken : lane->busy_until;
-    lane->busy_until = begin + seconds;
-    lane->report.busy_seconds += seconds;
-    timeline_add(&lane->timeline, begin - run->began, lane->busy_until - run->began);
-    if (run->pool->trace)
-        trace_chunk(run->pool->trace, run->job.name, &slot->flight.chunk, begin, seconds);
-}
-
 void books_finish(struct run *run, struct lane *lane, struct slot *slot, double now)
 {
     const struct flight *flight = &slot->flight;
-    uint64_t count = slot->piece.count;
-    double seconds =
-        flight->seconds > flight->host_seconds ? flight->seconds : flight->host_seconds;
-    schedule_finish(&run->schedule, lane_index(lane), count, seconds, now);
-    lane->experience.chunks++;
-    lane->experience.numbers += count;
-    lane->experience.seconds += seconds;
-    if (count > lane->experience.largest_chunk)
-        lane->experience.largest_chunk = count;
-    record_time(run, lane, slot);
+    schedule_finish(&run->schedule, lane_index(lane), slot->piece.count, flight_cost(flight), now);
+    if (run->pool->trace)
+        trace_chunk(run->pool->trace, run->job.name, &flight->chunk,
+                    lane->busy_until - flight->seconds, flight->seconds);
     run->flying--;
     if (run->job.ordered)
         commit_in_order(run, slot);

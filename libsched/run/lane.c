@@ -119,6 +119,20 @@ void lane_tear_down(struct run *run, struct lane *lane)
 
 /* ---- Chunks ---- */
 
+/* The device says how long a chunk took, not when: it began once it and the device were there. */
+static void record_time(const struct run *run, struct lane *lane, const struct slot *slot)
+{
+    double begin = slot->taken > lane->busy_until ? slot->taken : lane->busy_until;
+    lane->busy_until = begin + slot->flight.seconds;
+    lane->report.busy_seconds += slot->flight.seconds;
+    timeline_add(&lane->timeline, begin - run->began, lane->busy_until - run->began);
+    lane->experience.chunks++;
+    lane->experience.numbers += slot->piece.count;
+    lane->experience.seconds += flight_cost(&slot->flight);
+    if (slot->piece.count > lane->experience.largest_chunk)
+        lane->experience.largest_chunk = slot->piece.count;
+}
+
 static void look_at_oldest(const struct run *run, struct lane *lane)
 {
     struct device *device = lane->device;
@@ -131,7 +145,9 @@ static void look_at_oldest(const struct run *run, struct lane *lane)
         lane->landing = FLIGHT_LOST;
         lane->overdue = true;
     }
-    if (lane->landing == FLIGHT_FAILED || lane->landing == FLIGHT_LOST)
+    if (lane->landing == FLIGHT_DONE)
+        record_time(run, lane, lane->oldest);
+    else if (lane->landing != FLIGHT_RUNNING)
         keep_error(lane);
 }
 
@@ -196,7 +212,8 @@ static void submit(const struct run *run, struct lane *lane, struct slot *slot)
                                      .slot = (int)(slot - lane->slots)};
     flight->brief = chunks_are_brief(lane);
     flight->host_seconds = 0;
-    device_enter(device); /* a callback may have switched cards */
+    slot->taken = clock_now(); /* the lock and a commit may have taken long */
+    device_enter(device);      /* a callback may have switched cards */
     /* A card that was dead before it met a range is no evidence against that range. */
     lane->already_dead = slot->piece.kills > 0 && device->backend->poll_all(device) == FLIGHT_LOST;
     nvtx_push(device->name);
@@ -216,14 +233,13 @@ bool lane_step(struct run *run, struct lane *lane)
     if (!landed && (!has_room(lane) || lane->refused_at == run->generation))
         return false;
 
-    double now =
-        is_gpu(lane) || !landed ? clock_now() : lane->oldest->taken + lane->oldest->flight.seconds;
+    double now = is_gpu(lane) || !landed ? clock_now() : lane->busy_until;
     pthread_mutex_lock(&run->lock);
     if (landed)
         settle_oldest(run, lane, now);
     struct slot *slot = has_room(lane) ? books_take(run, lane, now) : NULL;
     if (slot)
-        enqueue(run, lane, slot, clock_now());
+        enqueue(run, lane, slot, now);
     else
         lane->refused_at = has_room(lane) ? run->generation : 0;
     pthread_mutex_unlock(&run->lock);

@@ -32,13 +32,13 @@ struct lane {
     double front_due;    /* when it should end */
     double last_seconds; /* of the chunk before */
     uint64_t refused_at; /* the generation that had no chunk for it */
-
-    int slot_count;
-    struct slot slots[MOST_SLOTS];
-    gpusched_worker_report report;
     struct experience experience;
     double busy_until;
     struct timeline timeline;
+
+    int slot_count;
+    struct slot slots[MOST_SLOTS];
+    gpusched_worker_report report; /* but for busy_seconds, which is its thread's */
     char error[ERROR_SIZE];
 };
 
