@@ -166,8 +166,16 @@ static void conclude(struct run *run, gpusched_report **report)
         books_stop(run, out_of_memory());
 }
 
+/* Left to its first use, NVTX would start under the feet of another pool's run. */
+static void start_nvtx(void)
+{
+    nvtx_start();
+}
+
 static gpusched_status execute(struct run *run, gpusched_report **report)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_nvtx);
     init_locks(run);
     run->began = clock_now();
     run->next_save = run->began + run->job.checkpoint_seconds;

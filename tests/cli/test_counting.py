@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from cli.command import (
+    BUILD,
     CommandTest,
     column,
     known,
@@ -173,6 +174,13 @@ class OnSimulatedCards(CommandTest):
         self.assertRegex(report["workers"][0]["model"], r'\Aé"\\.\[2J[\n?]%s\ufffd+\Z')
         self.assertIn("traceEvents", strict_json(Path("trace.json").read_text("utf-8")))
         self.assertNotIn("\x1b", self.succeeds(100, cards=cards).stdout)
+
+    def test_a_profiler_sees_nvtx_ranges(self) -> None:
+        tool = BUILD / "helpers" / "nvtx_tool.so"
+        if not tool.exists():
+            self.skipTest("the toolkit has no NVTX")
+        result = self.succeeds(100, cards="count=1", env={"NVTX_INJECTION64_PATH": str(tool)})
+        self.assertEqual(result.stderr.split()[1::2], ["primes", "set-up", "gpu0", "commit"])
 
     def test_the_trace_holds_every_chunk(self) -> None:
         report = self.report("1e8", "--policy", "guided", "--trace", "t.json", cards="count=3")
