@@ -6,7 +6,7 @@ const struct wheel wheels[WHEELS] = {
     {30, 8, 0, 0}, {210, 48, 8, 1}, {2310, 480, 8 + 48, 2}, {30030, 5760, 8 + 48 + 480, 3}};
 
 /* A tier ends where a prime has this many multiples in a strip. */
-static const double SMALL_HITS = 7000, LOWER_HITS = 300, MEDIUM_HITS = 30, TABLE_HITS = 0.2;
+static const double SMALL_HITS = 4500, LOWER_HITS = 300, MEDIUM_HITS = 30, TABLE_HITS = 0.2;
 /* A hits bitmap is not worth its fixed cost for only a few huge primes. */
 static const double TABLE_REACH = 2;
 

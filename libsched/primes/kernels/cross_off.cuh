@@ -70,7 +70,7 @@ DEVICE uint32_t prime_at(const crossing &sieve, uint32_t place)
     return sieve.entries[place].prime_and_high >> 8;
 }
 
-enum { SMALL_STREAMS = 8, SMALL_PARTS = 32 / SMALL_STREAMS };
+enum { SMALL_STREAMS = 16, SMALL_PARTS = 32 / SMALL_STREAMS };
 
 /* A warp on one prime. Every 1,024th multiple has the same bank and mask. */
 DEVICE void cross_small(const crossing &sieve, uint32_t place, uint32_t part, uint32_t lane)
