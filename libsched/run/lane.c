@@ -7,7 +7,8 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { GPU_DEPTH = 2, STREAMING_DEPTH = 4 };
+enum { GPU_DEPTH = 2, STREAMING_DEPTH = 4, LOCK_TRIES = 8 };
+static const double LOCK_PAUSE_SECONDS = 3e-6;
 /* Chunks shorter than this end before the host has heard of the one before. */
 static const double BRIEF_SECONDS = 50e-6;
 
@@ -225,6 +226,19 @@ static void submit(const struct run *run, struct lane *lane, struct slot *slot)
         lane->front_since = clock_now(); /* a first launch may spend seconds compiling */
 }
 
+/* With tiny chunks, moving the books between two cores' caches costs more than the chunks do. A
+ * worker that meets the lock held stays away for a moment, which lets the holder do several. */
+static void lock_patiently(struct run *run)
+{
+    for (int tries = 0; tries < LOCK_TRIES; tries++) {
+        if (pthread_mutex_trylock(&run->lock) == 0)
+            return;
+        for (double until = clock_now() + LOCK_PAUSE_SECONDS; clock_now() < until;)
+            ;
+    }
+    pthread_mutex_lock(&run->lock);
+}
+
 bool lane_step(struct run *run, struct lane *lane)
 {
     if (lane->oldest && lane->landing == FLIGHT_RUNNING)
@@ -234,7 +248,7 @@ bool lane_step(struct run *run, struct lane *lane)
         return false;
 
     double now = is_gpu(lane) || !landed ? clock_now() : lane->busy_until;
-    pthread_mutex_lock(&run->lock);
+    lock_patiently(run);
     if (landed)
         settle_oldest(run, lane, now);
     struct slot *slot = has_room(lane) ? books_take(run, lane, now) : NULL;

@@ -10,8 +10,7 @@
 
 static void init_locks(struct run *run)
 {
-    /* It spins briefly before it sleeps, and is rarely held for longer. */
-    run->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+    pthread_mutex_init(&run->lock, NULL);
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);

@@ -13,5 +13,5 @@ class Docs(unittest.TestCase):
 
     def test_links_lead_to_files(self) -> None:
         for page in SOURCE / "README.md", *SOURCE.glob("doc/*.md"):
-            for target in re.findall(r"\]\(([^):#]+)[)#]", page.read_text()):
+            for target in re.findall(r"\]\(([^):# ]+)[)#]", page.read_text()):
                 self.assertTrue((page.parent / target).exists(), (page.name, target))
