@@ -71,7 +71,7 @@ class Devices(CommandTest):
             self.assertIn(cause, self.succeeds(100, cards=TWO, env=env).stderr)
 
     def test_a_driver_without_partitions_says_so(self) -> None:
-        env = {"LD_LIBRARY_PATH": str(BUILD / "sim" / "old")}
+        env = {"LD_LIBRARY_PATH": f"{BUILD}/sim/old:{os.environ['LD_LIBRARY_PATH']}"}
         self.assertEqual(self.report(100, "--devices", "0", cards=TWO, env=env)["count"], 25)
         self.assert_failed(run(100, "--devices", "0@8", cards=TWO, env=env), 3, "12.5 or later")
 
