@@ -29,6 +29,25 @@ gpusched_status duration_argument(const char *name, const char *text, double *se
     return cause ? refuse_argument(name, text, cause) : GPUSCHED_OK;
 }
 
+gpusched_status count_argument(const char *name, const char *text, uint32_t most, uint32_t *count)
+{
+    uint64_t value;
+    if (number_argument(name, text, &value))
+        return GPUSCHED_ERROR_INVALID;
+    if (value < 1 || value > most)
+        return gpusched_fail(GPUSCHED_ERROR_INVALID, "%s '%.60s' is not between 1 and %u", name,
+                             text, most);
+    *count = (uint32_t)value;
+    return GPUSCHED_OK;
+}
+
+gpusched_status interval_argument(const char *name, const char *text, double *seconds)
+{
+    if (duration_argument(name, text, seconds))
+        return GPUSCHED_ERROR_INVALID;
+    return *seconds > 0 ? GPUSCHED_OK : refuse_argument(name, text, "is zero");
+}
+
 static int within_edits(const char *typed, size_t length, const char *word, int edits)
 {
     for (; length && *word && tolower((unsigned char)*typed) == *word; length--)

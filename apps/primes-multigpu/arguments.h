@@ -24,6 +24,10 @@ gpusched_status refuse_argument(const char *name, const char *text, const char *
 gpusched_status number_argument(const char *name, const char *text, uint64_t *value);
 gpusched_status duration_argument(const char *name, const char *text, double *seconds);
 
+/* The same for a number from 1 to `most`, and for a time above zero. */
+gpusched_status count_argument(const char *name, const char *text, uint32_t most, uint32_t *count);
+gpusched_status interval_argument(const char *name, const char *text, double *seconds);
+
 /* Whether the first `length` bytes of `typed` are `word`, give or take a slip of the fingers. */
 int resembles(const char *typed, size_t length, const char *word);
 

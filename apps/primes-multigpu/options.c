@@ -67,25 +67,6 @@ static gpusched_status read_kernel(const char *text, gpusched_primes_kernel *ker
     return refuse_argument("--kernel", text, "is unknown; the kernels are sieve and trial");
 }
 
-static gpusched_status read_work_unit(const char *text, uint32_t *work_unit)
-{
-    uint64_t value;
-    if (number_argument("--work-unit", text, &value))
-        return GPUSCHED_ERROR_INVALID;
-    if (!value || value > GPUSCHED_PRIMES_WORK_UNIT_LIMIT)
-        return gpusched_fail(GPUSCHED_ERROR_INVALID, "--work-unit '%.60s' is not between 1 and %d",
-                             text, GPUSCHED_PRIMES_WORK_UNIT_LIMIT);
-    *work_unit = (uint32_t)value;
-    return GPUSCHED_OK;
-}
-
-static gpusched_status read_interval(const char *text, double *seconds)
-{
-    if (duration_argument("--checkpoint-every", text, seconds))
-        return GPUSCHED_ERROR_INVALID;
-    return *seconds > 0 ? GPUSCHED_OK : refuse_argument("--checkpoint-every", text, "is zero");
-}
-
 /* Letting a second value win would silently drop a device or a file. */
 static gpusched_status read_once(const char *name, const char *text, const char **setting)
 {
@@ -128,9 +109,10 @@ static gpusched_status read_argument(int key, const char *value, void *user)
     case KEY_KERNEL:
         return read_kernel(value, &options->query.kernel);
     case KEY_WORK_UNIT:
-        return read_work_unit(value, &options->query.work_unit);
+        return count_argument("--work-unit", value, GPUSCHED_PRIMES_WORK_UNIT_LIMIT,
+                              &options->query.work_unit);
     case KEY_CHECKPOINT_EVERY:
-        return read_interval(value, &options->checkpoint_seconds);
+        return interval_argument("--checkpoint-every", value, &options->checkpoint_seconds);
     default:
         options->print |= key == 'p';
         options->quiet |= key == 'q';

@@ -94,7 +94,7 @@ static void check_width(const struct subject *subject, struct outcome *outcome)
     double widest = reading(subject, "link", "max_link_width");
     double generation = reading(subject, "link", "link_generation");
     double newest = reading(subject, "link", "max_link_generation");
-    int least = subject->options->min_link_width;
+    int least = (int)subject->options->min_link_width;
     if (width < 0)
         observe(outcome, least ? RESULT_WARN : RESULT_PASS,
                 least ? "read LnkSta in sudo lspci -vv" : NULL, "the link's width is unknown");

@@ -130,7 +130,7 @@ json_t *validate_judge(const json_t *measurements, const struct validate_options
         json_array_foreach (json_object_get(measurement, "cards"), index, card)
             judge_card(&judgement, &(struct subject){card, measurement, measurements, options});
         judge_host(&judgement, measurement);
-        count_cards(&judgement, measurements, host, options->expect_gpus);
+        count_cards(&judgement, measurements, host, (int)options->expect_gpus);
         seconds = fmax(seconds, number_of(measurement, "seconds"));
     }
     note_mixed_models(&judgement);

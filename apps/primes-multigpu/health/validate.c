@@ -46,25 +46,6 @@ void validate_help(void)
          "  -h, --help               this text");
 }
 
-static gpusched_status read_time(const char *name, const char *text, double *seconds)
-{
-    if (duration_argument(name, text, seconds))
-        return GPUSCHED_ERROR_INVALID;
-    return *seconds > 0 ? GPUSCHED_OK : refuse_argument(name, text, "is zero");
-}
-
-static gpusched_status read_count(const char *name, const char *text, int most, int *count)
-{
-    uint64_t value;
-    if (number_argument(name, text, &value))
-        return GPUSCHED_ERROR_INVALID;
-    if (value < 1 || value > (uint64_t)most)
-        return gpusched_fail(GPUSCHED_ERROR_INVALID, "%s '%.60s' is not between 1 and %d", name,
-                             text, most);
-    *count = (int)value;
-    return GPUSCHED_OK;
-}
-
 static gpusched_status read_tolerance(const char *text, double *fraction)
 {
     char *end;
@@ -94,16 +75,16 @@ static gpusched_status read_argument(int key, const char *value, void *user)
         options->devices = value;
         return GPUSCHED_OK;
     case KEY_DURATION:
-        return read_time("--duration", value, &options->duration);
+        return interval_argument("--duration", value, &options->duration);
     case KEY_TIMEOUT:
-        return read_time("--timeout", value, &options->timeout);
+        return interval_argument("--timeout", value, &options->timeout);
     case KEY_TOLERANCE:
         return read_tolerance(value, &options->tolerance);
     case KEY_EXPECT_GPUS:
-        return read_count("--expect-gpus", value, 4096, &options->expect_gpus);
+        return count_argument("--expect-gpus", value, 4096, &options->expect_gpus);
     case KEY_MIN_LINK_WIDTH:
-        return read_count("--min-link-width", value + (*value == 'x' || *value == 'X'), 32,
-                          &options->min_link_width);
+        return count_argument("--min-link-width", value + (*value == 'x' || *value == 'X'), 32,
+                              &options->min_link_width);
     default:
         options->json |= key == KEY_JSON;
         options->help |= key == 'h';

@@ -11,12 +11,12 @@
 bool validate_is_child(int argc, char **argv);
 
 struct validate_options {
-    const char *devices; /* NULL: $GPUSCHED_DEVICES, else every card */
-    double duration;     /* seconds of full load */
-    double timeout;      /* seconds that a card may go without progress */
-    double tolerance;    /* the fraction by which a card may trail its like */
-    int expect_gpus;     /* on each host; 0 for any number */
-    int min_link_width;  /* 0 for any width */
+    const char *devices;     /* NULL: $GPUSCHED_DEVICES, else every card */
+    double duration;         /* seconds of full load */
+    double timeout;          /* seconds that a card may go without progress */
+    double tolerance;        /* the fraction by which a card may trail its like */
+    uint32_t expect_gpus;    /* on each host; 0 for any number */
+    uint32_t min_link_width; /* 0 for any width */
     bool json;
     bool help;
 };
