@@ -9,6 +9,10 @@ const struct wheel wheels[WHEELS] = {{30, 8, 0, 0, 8, 1},
 
 /* A tier ends where a prime has this many multiples in a strip. */
 static const double SMALL_HITS = 4500, LOWER_HITS = 300, MEDIUM_HITS = 30, TABLE_HITS = 0.2;
+/* Sorted hits are cheaper, so the table ends sooner. */
+static const double SORTED_TABLE_HITS = 0.35;
+/* The hits that a page has for a bin, on average. One in 200 then finds the bin full. */
+static const double BIN_FILL = 84;
 /* A hits bitmap is not worth its fixed cost for only a few huge primes. */
 static const double TABLE_REACH = 2;
 
@@ -16,6 +20,7 @@ static const double TABLE_REACH = 2;
  * in it; for an entry, a huge prime's multiple, a huge prime in one window, and a launch. */
 static const double STRIP_CYCLES = 6000, BIT_CYCLES = 0.066, PRIME_CYCLES = 0.62;
 static const double ENTRY_CYCLES = 1, HIT_CYCLES = 2.6, ROOT_CYCLES = 1, LAUNCH_CYCLES = 20000;
+static const double SORTED_HIT_CYCLES = 1, SORTED_ROOT_CYCLES = 1.1;
 
 uint32_t integer_root(uint64_t number)
 {
@@ -35,7 +40,8 @@ static double most_primes_up_to(double limit)
 
 void plan_table(struct geometry *geometry)
 {
-    double limit = geometry->most_rows * ROW_BITS / TABLE_HITS;
+    double hits = geometry->bins ? SORTED_TABLE_HITS : TABLE_HITS;
+    double limit = fmax(LEAST_HUGE_PRIME, geometry->most_rows * ROW_BITS / hits);
     geometry->table_limit = (uint32_t)fmin(TABLE_LIMIT, limit) & ~1U;
     geometry->table_reach = (uint32_t)fmin(TABLE_LIMIT, TABLE_REACH * limit);
 }
@@ -84,14 +90,51 @@ static void set_tiers(struct pass *pass)
     pass->medium_end = tier_end(pass->lower_end, WARP, bits / MEDIUM_HITS);
 }
 
+/* By Mertens' theorem. */
+static double hits_a_bit(const struct geometry *geometry, uint64_t end)
+{
+    return fmax(0, log(log(integer_root(end) + 2.0) / log(geometry->table_limit)));
+}
+
+/* In a short window most huge primes have no hit, and there is little to sort. */
+static bool is_sorted(const struct geometry *geometry, uint64_t end, uint64_t span)
+{
+    return geometry->bins && span >= integer_root(end) / 4;
+}
+
+struct sorting plan_sorting(const struct geometry *geometry, const struct wheel *wheel,
+                            struct range window)
+{
+    uint64_t span = window.end - window.begin, rows = rows_of(wheel, span) * wheel->classes;
+    if (!is_sorted(geometry, window.end, span))
+        return (struct sorting){0};
+    uint64_t tile_rows = divide_up(rows, geometry->bins);
+    double turns = (double)span / wheel->size;
+    double tile_bits = turns / (double)rows_of(wheel, span) * (double)tile_rows;
+    uint64_t pages = (uint64_t)(tile_bits * hits_a_bit(geometry, window.end) / BIN_FILL) + 1;
+    pages = greater(pages, geometry->multiprocessors);
+    pages = lesser(pages, geometry->sorted_bytes / PAGE_BIN_BYTES / geometry->bins);
+    return (struct sorting){(uint32_t)tile_rows, (uint32_t)pages};
+}
+
+size_t plan_sorted_bytes(const struct geometry *geometry, size_t bitmap_bytes, uint64_t end)
+{
+    uint64_t tile_rows = divide_up(bitmap_bytes / ROW_BYTES, geometry->bins);
+    double pages = (double)tile_rows * ROW_BITS * hits_a_bit(geometry, end) / BIN_FILL;
+    return greater((uint64_t)pages + 1, geometry->multiprocessors) * geometry->bins *
+           PAGE_BIN_BYTES;
+}
+
 static double hits_cycles(const struct geometry *geometry, const struct wheel *wheel, uint64_t end,
                           uint64_t span)
 {
-    double root = integer_root(end), limit = geometry->table_limit;
-    double hits = (double)span / wheel->size * wheel->classes * log(log(root) / log(limit));
+    double hits = (double)span / wheel->size * wheel->classes * hits_a_bit(geometry, end);
     double windows = (double)divide_up(rows_of(wheel, span), window_rows(geometry, wheel));
-    double roots = most_primes_up_to(root) - most_primes_up_to(limit);
-    return (hits * HIT_CYCLES + windows * roots * ROOT_CYCLES) / geometry->multiprocessors;
+    double roots = most_primes_up_to(integer_root(end)) - most_primes_up_to(geometry->table_limit);
+    double cycles = is_sorted(geometry, end, span)
+                        ? hits * SORTED_HIT_CYCLES + windows * roots * SORTED_ROOT_CYCLES
+                        : hits * HIT_CYCLES + windows * roots * ROOT_CYCLES;
+    return cycles / geometry->multiprocessors;
 }
 
 static struct pass plan_on_wheel(const struct geometry *geometry, const struct wheel *wheel,

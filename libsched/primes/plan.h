@@ -29,6 +29,8 @@ struct geometry {
     size_t entry_capacity;
     size_t hits_bytes;   /* for the bitmap of the huge primes' multiples */
     size_t window_bytes; /* of that bitmap to mark at a time, so that they stay in the cache */
+    uint32_t bins;       /* into which hits can be sorted; 0 to mark them all in the cache */
+    size_t sorted_bytes; /* for a window's sorted hits */
     size_t pass_bytes;   /* the most that a pass's bitmap of primes may take; 0 for no limit */
 };
 
@@ -51,7 +53,7 @@ struct pass plan_pass(const struct geometry *geometry, uint64_t begin, uint64_t 
 struct pass plan_pass_among(const struct geometry *geometry, uint64_t begin, uint64_t span,
                             const struct wheel *narrowest, const struct wheel *widest);
 
-/* Sets the two limits of the table from most_rows. */
+/* Sets the two limits of the table from most_rows and bins. */
 void plan_table(struct geometry *geometry);
 
 /* Whether numbers below `end` need huge primes. Their multiples are called hits. */
@@ -63,6 +65,17 @@ uint32_t plan_stride(uint64_t largest);
 /* A hits bitmap is marked in equal windows that fit the cache. This is their length. */
 uint64_t plan_window_span(const struct geometry *geometry, const struct wheel *wheel,
                           uint64_t span);
+
+/* How a window's hits are sorted. With no pages they are marked in the cache. */
+struct sorting {
+    uint32_t tile_rows, pages;
+};
+
+struct sorting plan_sorting(const struct geometry *geometry, const struct wheel *wheel,
+                            struct range window);
+
+/* What the hits of so many bytes of a bitmap take when sorted, for numbers below `end`. */
+size_t plan_sorted_bytes(const struct geometry *geometry, size_t bitmap_bytes, uint64_t end);
 
 /* The span above the table that holds the huge primes for numbers below `end`; 0 for none. */
 uint64_t plan_roots_span(const struct geometry *geometry, uint64_t end);
@@ -93,6 +106,11 @@ static inline uint64_t greater(uint64_t a, uint64_t b)
 static inline uint64_t rows_of(const struct wheel *wheel, uint64_t span)
 {
     return divide_up(span, (uint64_t)wheel->size * ROW_BITS);
+}
+
+static inline uint32_t sorter_bytes(uint32_t bins)
+{
+    return SORTER_BYTES + BIN_ROOM * 4 * (bins + 1);
 }
 
 static inline size_t bitmap_bytes(const struct wheel *wheel, uint64_t span)

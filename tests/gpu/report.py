@@ -39,7 +39,7 @@ def steps(build: Path) -> Iterator[Step]:
     yield Step([command, "validate", "--json", "--duration", "30s"])
     for name in benchmarks(bench):
         yield Step([bench, name], 20 * MINUTE)
-    script = SOURCE / "libsched" / "python" / "benchmark.py"
+    script = SOURCE / "apps" / "gpusched-bench" / "python_arrays.py"
     yield Step(["env", f"PYTHONPATH={build / 'python'}", sys.executable, script], 20 * MINUTE)
     yield Step(["env", "REQUIRE_GPU=1", sys.executable, RUNNER, build, "gpu*"], 120 * MINUTE)
 

@@ -93,6 +93,17 @@ TEST(constellation_kernels_with_huge_primes_in_little_memory)
     gpusched_pool_close(pool);
 }
 
+TEST(constellation_kernels_with_sorted_hits)
+{
+    gpusched_pool *pool = open_emulated("emulate,sms=4", "0");
+    for (int i = 0; i < 3; i++) {
+        struct trial trial = of_kind(kinds[i], 150, 400000000000001, 400000030000000);
+        trial.chunk_size = 30000000;
+        expect_range(pool, trial);
+    }
+    gpusched_pool_close(pool);
+}
+
 /* Every border between passes lies in a gap of 2 or more. */
 TEST(gaps_between_passes_count_once)
 {

@@ -65,6 +65,40 @@ TEST(kernels_where_the_hits_bitmap_begins)
     gpusched_pool_close(pool);
 }
 
+/* With 512, 256 and 128 bins, on three wheels. In the first range a prime has many multiples, and
+ * in the last a page has so few primes that threads share them. */
+TEST(kernels_sort_hits_into_bins)
+{
+    static const struct {
+        const char *card;
+        uint64_t start, span;
+    } cases[] = {{"0", 200000000000001, 300000000},
+                 {"1", 300000000000000, 40000001},
+                 {"2", 999999999999999, 50000000},
+                 {"3", 113000000000000, 20000000}};
+    gpusched_pool_close(open_emulated(
+        "emulate,sms=2;emulate,sms=48,shared=163K;emulate,sms=8,shared=99K,l2=6M;emulate,sms=960",
+        "0"));
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        gpusched_pool *pool = open_pool(cases[i].card);
+        struct trial trial = trial_of(cases[i].start, cases[i].start + cases[i].span);
+        trial.chunk_size = cases[i].span + 1;
+        expect_range(pool, trial);
+        gpusched_pool_close(pool);
+    }
+}
+
+/* The first chunk has no hits. The others have them, and the last is too short to sort them. */
+TEST(kernels_where_sorted_hits_begin)
+{
+    gpusched_pool *pool = open_emulated("emulate,sms=8", "0");
+    const uint64_t border = UINT64_C(10614491) * 10614491;
+    struct trial trial = trial_of(border - 30000000, border + 11000000);
+    trial.chunk_size = 20000000;
+    expect_range(pool, trial);
+    gpusched_pool_close(pool);
+}
+
 TEST(kernels_at_the_top_of_64_bits_on_a_1_gb_card)
 {
     gpusched_pool *pool = open_emulated("emulate,sms=8,memory=1G,used=300M", "0");

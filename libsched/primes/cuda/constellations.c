@@ -17,8 +17,6 @@ static struct pass plan(const struct sieve *sieve, uint64_t begin, uint64_t end)
 
 /* ---- Tuplets ---- */
 
-enum { LARGEST_WHEEL = 30030 };
-
 /* By the number of primes. Each list holds the wheels' parts one after another. */
 static struct tuplet_wheels {
     struct wheel wheels[WHEELS];

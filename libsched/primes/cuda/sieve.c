@@ -1,5 +1,6 @@
 #include "sieve.h"
 
+#include <math.h>
 #include <pthread.h>
 
 enum { COPY_BLOCKS = 32 };
@@ -41,21 +42,68 @@ static struct shape plain_shape(uint64_t threads)
     return (struct shape){divide_up(threads, PLAIN_THREADS), 1, PLAIN_THREADS, 0};
 }
 
+static void mark_in_cache(struct sieve *sieve, const struct wheel *wheel, struct range window,
+                          uint32_t *hits)
+{
+    struct shape shape = {sieve->geometry.multiprocessors, 1, HITS_THREADS, wheel->size};
+    struct hits_arguments arguments = {
+        lattice_of(sieve, wheel, window), hits,
+        lattice_of(sieve, wheels, plan_roots(&sieve->geometry, window.end)), sieve->roots};
+    module_launch(&sieve->module, KERNEL_primes_hits, shape, &arguments);
+}
+
+static uint32_t bits_for(uint32_t count)
+{
+    return 32 - (uint32_t)__builtin_clz(count - 1);
+}
+
+static void mark_through_bins(struct sieve *sieve, const struct wheel *wheel, struct range window,
+                              uint32_t *hits, struct sorting sorting)
+{
+    uint32_t root = integer_root(window.end - 1), bins = sieve->geometry.bins;
+    uint32_t half_wheel = wheel->size / 2, wheel_bits = bits_for(half_wheel);
+    double first_logarithm = log(sieve->geometry.table_limit);
+    struct bin_arguments arguments = {
+        .window = lattice_of(sieve, wheel, window),
+        .hits = hits,
+        .rows = (uint32_t)rows_of(wheel, window.end - window.begin) * wheel->classes,
+        .tile_rows = sorting.tile_rows,
+        .row_shift = bits_for(ROW_BITS / bins),
+        /* Granlund and Montgomery's, exact for dividends of 31 bits. */
+        .turn_factor = (uint32_t)((UINT64_C(1) << (31 + wheel_bits)) / half_wheel + 1),
+        .turn_shift = wheel_bits - 1,
+        .minus_wheel = -wheel->size,
+        .slot_step = 4 * (bins + 1),
+        .primes = sieve->huge_primes,
+        .primes_bytes = sieve->huge_primes_bytes,
+        .root = root,
+        .first_logarithm = (float)first_logarithm,
+        .page_step = (float)(log(log(root) / first_logarithm) / sorting.pages),
+        .sorted = sieve->sorted,
+        .bins = bins,
+        .pages = sorting.pages};
+    struct shape sorters = {sieve->geometry.multiprocessors, 1, HITS_THREADS, sorter_bytes(bins)};
+    struct shape tiles = {bins, 1, HITS_THREADS, (sorting.tile_rows + 1) * ROW_BYTES};
+    module_launch(&sieve->module, KERNEL_primes_sort_hits, sorters, &arguments);
+    module_launch(&sieve->module, KERNEL_primes_mark_tiles, tiles, &arguments);
+}
+
 /* Zeroing a window brings it into the cache just before it is marked. */
 static void mark_hits(struct sieve *sieve, const struct wheel *wheel, struct range range)
 {
     uint64_t window_span = plan_window_span(&sieve->geometry, wheel, range.end - range.begin);
-    struct shape shape = {sieve->geometry.multiprocessors, 1, HITS_THREADS, wheel->size};
     for (uint32_t *hits = sieve->hits; range.begin < range.end;) {
         struct range window = {range.begin,
                                range.begin + lesser(window_span, range.end - range.begin)};
         size_t bytes = bitmap_bytes(wheel, window.end - window.begin);
-        struct hits_arguments arguments = {
-            lattice_of(sieve, wheel, window), hits,
-            lattice_of(sieve, wheels, plan_roots(&sieve->geometry, window.end)), sieve->roots};
         module_zero(&sieve->module, hits, bytes);
-        if (arguments.roots.span > 0)
-            module_launch(&sieve->module, KERNEL_primes_hits, shape, &arguments);
+        if (plan_roots_span(&sieve->geometry, window.end) > 0) {
+            struct sorting sorting = plan_sorting(&sieve->geometry, wheel, window);
+            if (sorting.pages)
+                mark_through_bins(sieve, wheel, window, hits, sorting);
+            else
+                mark_in_cache(sieve, wheel, window, hits);
+        }
         hits += bytes / sizeof *hits;
         range.begin = window.end;
     }
@@ -110,13 +158,13 @@ static void run_passes(struct sieve *sieve, const uint32_t *table, struct range 
     }
 }
 
-static void list_bitmap(struct sieve *sieve, struct range range, enum format format, void *listing,
-                        uint64_t *bytes)
+static void list_bitmap(struct sieve *sieve, const uint32_t *bitmap, struct range range,
+                        enum format format, void *listing, uint64_t *bytes)
 {
     struct list_arguments arguments = {
-        lattice_of(sieve, wheels, range), sieve->bitmap, sieve->row_sizes, listing, bytes, format};
-    struct shape shape = {rows_of(wheels, arguments.lattice.span), 1, LIST_ROW_WORDS,
-                          LIST_SHARED_BYTES};
+        lattice_of(sieve, wheels, range), bitmap, sieve->block_sizes, listing, bytes, format};
+    struct shape shape = {lesser(rows_of(wheels, arguments.lattice.span), LIST_BLOCKS), 1,
+                          LIST_ROW_WORDS, LIST_SHARED_BYTES};
     module_launch(&sieve->module, KERNEL_primes_measure, shape, &arguments);
     module_launch(&sieve->module, KERNEL_primes_list, shape, &arguments);
 }
@@ -131,10 +179,14 @@ void sieve_build_tables(struct sieve *sieve)
     struct range table = {FIRST_SIEVED,
                           FIRST_SIEVED + table_span(&sieve->geometry, end_of(sieve->query))};
     run_passes(sieve, sieve->seeds, table, sieve->bitmap, NULL);
-    list_bitmap(sieve, table, FORMAT_U32, sieve->table + WHEEL_PRIMES, NULL);
-    if (plan_has_hits(&sieve->geometry, end_of(sieve->query)))
-        run_passes(sieve, sieve->table, plan_roots(&sieve->geometry, end_of(sieve->query)),
-                   sieve->roots, NULL);
+    list_bitmap(sieve, sieve->bitmap, table, FORMAT_U32, sieve->table + WHEEL_PRIMES, NULL);
+    if (!plan_has_hits(&sieve->geometry, end_of(sieve->query)))
+        return;
+    struct range roots = plan_roots(&sieve->geometry, end_of(sieve->query));
+    run_passes(sieve, sieve->table, roots, sieve->roots, NULL);
+    if (sieve->geometry.bins)
+        list_bitmap(sieve, sieve->roots, roots, FORMAT_U32, sieve->huge_primes,
+                    sieve->huge_primes_bytes);
 }
 
 static uint32_t *bitmap_if_listing(const struct sieve *sieve)
@@ -145,7 +197,8 @@ static uint32_t *bitmap_if_listing(const struct sieve *sieve)
 static void list_if_asked(struct sieve *sieve, struct range range, struct found *found)
 {
     if (sieve->pinned)
-        list_bitmap(sieve, range, format_of(sieve->query), sieve->listing, &found->bytes);
+        list_bitmap(sieve, sieve->bitmap, range, format_of(sieve->query), sieve->listing,
+                    &found->bytes);
 }
 
 void sieve_primes(struct sieve *sieve, struct range range, const gpusched_chunk *chunk)

@@ -16,8 +16,10 @@ struct sieve {
 
     char *memory; /* one allocation, which holds the rest */
     uint16_t *residues;
-    uint32_t *seeds, *patterns, *table, *lengths, *roots, *hits, *bitmap, *row_sizes;
+    uint32_t *seeds, *patterns, *table, *lengths, *roots, *hits, *bitmap, *block_sizes;
     uint32_t *pass_bitmap; /* the primes of one pass, in which to look for gaps */
+    uint32_t *huge_primes; /* `roots` as a list, where hits are sorted */
+    uint64_t *huge_primes_bytes, *sorted;
     struct entry *entries;
     char *listing;
 

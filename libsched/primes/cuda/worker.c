@@ -102,7 +102,7 @@ static size_t lay_out(struct sieve *sieve, uint64_t listed_span)
     sieve->residues = carve(sieve, &used, RESIDUE_ROOM * sizeof *sieve->residues);
     sieve->seeds = carve(sieve, &used, SEED_ROOM * sizeof *sieve->seeds);
     sieve->bitmap = carve(sieve, &used, bitmap_bytes(wheels, bitmap_span));
-    sieve->row_sizes = carve(sieve, &used, rows_of(wheels, bitmap_span) * sizeof *sieve->row_sizes);
+    sieve->block_sizes = carve(sieve, &used, LIST_BLOCKS * sizeof *sieve->block_sizes);
     sieve->listing = carve(sieve, &used, sieve->listing_bytes);
     if (sieve->query->kernel == GPUSCHED_PRIMES_TRIAL)
         return used;
@@ -114,6 +114,12 @@ static size_t lay_out(struct sieve *sieve, uint64_t listed_span)
     sieve->entries = carve(sieve, &used, geometry->entry_capacity * sizeof *sieve->entries);
     sieve->hits = carve(sieve, &used, geometry->hits_bytes);
     sieve->pass_bitmap = carve(sieve, &used, pass_bitmap_bytes(geometry));
+    if (!geometry->bins)
+        return used;
+    size_t huge_primes = plan_stride(geometry->table_limit + roots_span);
+    sieve->huge_primes = carve(sieve, &used, huge_primes * sizeof *sieve->huge_primes);
+    sieve->huge_primes_bytes = carve(sieve, &used, sizeof *sieve->huge_primes_bytes);
+    sieve->sorted = carve(sieve, &used, geometry->sorted_bytes);
     return used;
 }
 
@@ -127,6 +133,28 @@ static size_t wanted_bitmap_bytes(const struct sieve *sieve, uint64_t longest_ch
     uint64_t span = lesser(lesser(longest_chunk, useful) + sieve->method->overlap, useful);
     /* A twelfth more lets the next smaller wheel take the same span in one pass. */
     return lesser(bitmap_bytes(sieve->wheels, span), bitmap_bytes(widest, span + span / 12));
+}
+
+/* Hits are sorted where that makes the windows no shorter, the chunks repay listing the huge
+ * primes, and there is memory for it beside the longest passes. */
+static void choose_bins(struct sieve *sieve, const struct limits *limits, uint64_t listed_span,
+                        uint64_t longest_chunk)
+{
+    struct geometry *geometry = &sieve->geometry, in_cache = *geometry;
+    uint64_t end = end_of(sieve->query), tile_rows = (1 << HIT_BITS) / ROW_BITS - 1;
+    size_t pass_bytes = wanted_bitmap_bytes(sieve, longest_chunk);
+    geometry->bins = MOST_BINS;
+    while (sorter_bytes(geometry->bins) > (geometry->most_rows + SPARE_ROWS) * ROW_BYTES)
+        geometry->bins /= 2;
+    geometry->window_bytes = geometry->bins * lesser(geometry->most_rows, tile_rows) * ROW_BYTES;
+    plan_table(geometry);
+    geometry->sorted_bytes =
+        plan_sorted_bytes(geometry, lesser(geometry->window_bytes, pass_bytes), end);
+    size_t bytes = lay_out(sieve, listed_span) + ENTRY_BYTES + 3 * pass_bytes;
+    if (!plan_has_hits(geometry, end) || geometry->bins < LEAST_BINS ||
+        geometry->window_bytes < in_cache.window_bytes || longest_chunk < integer_root(end) ||
+        (double)bytes > limits->part * (double)limits->memory_bytes)
+        *geometry = in_cache;
 }
 
 /* Starts from the least that works, and spends what memory is left on longer passes. */
@@ -219,6 +247,10 @@ static uint64_t fit_listing(struct sieve *sieve)
 static void prepare_sieve(struct sieve *sieve, const struct limits *limits)
 {
     module_allow_shared(&sieve->module, KERNEL_primes_sieve, limits->shared_bytes);
+    if (sieve->geometry.bins) {
+        module_allow_shared(&sieve->module, KERNEL_primes_sort_hits, limits->shared_bytes);
+        module_allow_shared(&sieve->module, KERNEL_primes_mark_tiles, limits->shared_bytes);
+    }
     /* Before any launch, since a copy from pageable memory may wait for the stream. */
     if (sieve->wheels != wheels) {
         module_allow_shared(&sieve->module, KERNEL_primes_tuplets, limits->shared_bytes);
@@ -236,8 +268,10 @@ static void prepare(struct sieve *sieve, gpusched_setup *setup)
     /* A listing of primes is made from a bitmap of its whole chunk. */
     uint64_t listed_span =
         sieve->listing_bytes && !gathering_of(query)->lists_ends ? longest_chunk : 0;
-    if (!module->status)
-        fit_memory(sieve, &limits, listed_span, longest_chunk);
+    if (module->status)
+        return;
+    choose_bins(sieve, &limits, listed_span, longest_chunk);
+    fit_memory(sieve, &limits, listed_span, longest_chunk);
     sieve->memory = module_allocate(module, lay_out(sieve, listed_span));
     if (sieve->listing_bytes)
         sieve->pinned = module_allocate_pinned(module, sieve->listing_bytes * (size_t)setup->slots);

@@ -5,6 +5,7 @@
 #include "sim/sim.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -16,6 +17,7 @@
 #define UNROLL_BY_8
 #define DO_NOT_UNROLL
 
+using std::max;
 using std::min;
 
 struct alignas(16) uint4 {
@@ -56,12 +58,14 @@ DEVICE float __fdividef(float dividend, float divisor)
     return dividend / divisor;
 }
 
+#define __expf expf /* the C library declares a function of that name */
+
 DEVICE uint32_t __ldg(const uint32_t *word)
 {
     return *word;
 }
 
-DEVICE uint32_t __ldcs(const uint32_t *word)
+template <typename Word> DEVICE Word __ldcs(const Word *word)
 {
     return *word;
 }
@@ -87,10 +91,36 @@ DEVICE uint32_t shared_origin()
     return SHARED_ORIGIN;
 }
 
+template <typename Word = uint32_t> DEVICE Word &shared_at(uint32_t address)
+{
+    return *reinterpret_cast<Word *>(reinterpret_cast<char *>(shared_words) +
+                                     (address - SHARED_ORIGIN));
+}
+
 DEVICE void shared_or(uint32_t address, uint32_t mask)
 {
-    *reinterpret_cast<uint32_t *>(reinterpret_cast<char *>(shared_words) +
-                                  (address - SHARED_ORIGIN)) |= mask;
+    shared_at(address) |= mask;
+}
+
+DEVICE uint32_t shared_load(uint32_t address)
+{
+    return shared_at(address);
+}
+
+DEVICE uint32_t shared_load_half_if(bool wanted, uint32_t address)
+{
+    return wanted ? shared_at<uint16_t>(address) : UINT16_MAX;
+}
+
+DEVICE uint32_t shared_add_if(bool wanted, uint32_t address, uint32_t value)
+{
+    return wanted ? (shared_at(address) += value) - value : UINT32_MAX;
+}
+
+DEVICE void shared_store_if(bool wanted, uint32_t address, uint32_t word)
+{
+    if (wanted)
+        shared_at(address) = word;
 }
 
 DEVICE uint32_t same_in_warp(uint32_t value)
@@ -98,9 +128,9 @@ DEVICE uint32_t same_in_warp(uint32_t value)
     return value;
 }
 
-DEVICE uint32_t splice(uint32_t high, uint32_t low)
+template <uint32_t border = 128> DEVICE uint32_t splice(uint32_t high, uint32_t low)
 {
-    return (high & ~127U) | (low & 127);
+    return high / border * border + low % border;
 }
 
 DEVICE uint32_t join_low_bytes(uint32_t high, uint32_t low)

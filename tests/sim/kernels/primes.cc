@@ -2,6 +2,7 @@
  * Otherwise libprimesieve stands in for the sieve, which is far quicker high up. */
 #include "host_block.h"
 
+#include "primes/cuda/kernels/bins.cuh"
 #include "primes/cuda/kernels/gaps.cuh"
 #include "primes/cuda/kernels/hits.cuh"
 #include "primes/cuda/kernels/listing.cuh"
@@ -153,6 +154,13 @@ template <auto kernel> double if_emulating(sim_launch *launch)
     return emulates(launch) ? always<kernel>(launch) : 0;
 }
 
+/* Only emulated kernels read the lists of primes that the sieve makes for itself. */
+template <auto kernel> double unless_table(sim_launch *launch)
+{
+    bool is_table = static_cast<const list_arguments *>(launch->arguments)->format == FORMAT_U32;
+    return is_table ? if_emulating<kernel>(launch) : always<kernel>(launch);
+}
+
 /* They never change, and take longer than most tests' ranges. */
 double run_patterns(sim_launch *launch)
 {
@@ -172,9 +180,11 @@ __attribute__((constructor)) void register_kernels()
     sim_register("primes_patterns", sizeof(pattern_arguments), run_patterns);
     sim_register("primes_entries", sizeof(segments), if_emulating<primes_entries>);
     sim_register("primes_hits", sizeof(hits_arguments), if_emulating<primes_hits>);
+    sim_register("primes_sort_hits", sizeof(bin_arguments), if_emulating<primes_sort_hits>);
+    sim_register("primes_mark_tiles", sizeof(bin_arguments), if_emulating<primes_mark_tiles>);
     sim_register("primes_sieve", sizeof(sieve_arguments), run_sieve);
-    sim_register("primes_measure", sizeof(list_arguments), always<primes_measure>);
-    sim_register("primes_list", sizeof(list_arguments), always<primes_list>);
+    sim_register("primes_measure", sizeof(list_arguments), unless_table<primes_measure>);
+    sim_register("primes_list", sizeof(list_arguments), unless_table<primes_list>);
     sim_register("primes_copy", sizeof(copy_arguments), always<primes_copy>);
     sim_register("primes_trial", sizeof(trial_arguments), run_trial);
     sim_register("primes_tuplets", sizeof(tuplet_arguments), run_tuplets);

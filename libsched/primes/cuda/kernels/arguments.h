@@ -22,8 +22,19 @@ enum {
     LIST_ROW_WORDS = LIST_CLASSES * WARP,
     LIST_ROW_NUMBERS = LIST_WHEEL * ROW_BITS,
     LIST_SHARED_BYTES = 2 * LIST_ROW_WORDS * 4,
+    LIST_BLOCKS = 4096, /* at most; each takes a run of rows */
+
+    /* A page holds so many hits for each bin, three to a 64-bit word. */
+    BIN_ROOM = 3 * WARP,
+    HIT_BITS = 21,
+    PAGE_BIN_BYTES = WARP * 8,
+    LEAST_BINS = 128,
+    MOST_BINS = 512,
+    LARGEST_WHEEL = 30030,
+    SORTER_BYTES = 4 * MOST_BINS + 80 + LARGEST_WHEEL + 2, /* of shared memory, before the bins */
 
     TABLE_LIMIT = 1 << 24, /* an entry has 24 bits for its prime */
+    LEAST_HUGE_PRIME = 1 << 20,
 
     PATTERNS = 2,
     FIRST_PERIOD = 17 * 19 * 23 * 29,
@@ -85,10 +96,26 @@ struct hits_arguments {
     const uint32_t *roots_bitmap;
 };
 
+struct bin_arguments {
+    struct lattice window; /* spans less than 2^32 */
+    uint32_t *hits;
+    uint32_t rows, tile_rows;         /* of all classes together */
+    uint32_t row_shift;               /* the logarithm of ROW_BITS / bins */
+    uint32_t turn_factor, turn_shift; /* divide by half of the wheel */
+    uint32_t minus_wheel;             /* saves the kernel a negation */
+    uint32_t slot_step;               /* in bytes, from one slot of a bin to its next */
+    const uint32_t *primes;           /* the huge ones, rising */
+    const uint64_t *primes_bytes;
+    uint32_t root;                    /* those above it are not needed */
+    float first_logarithm, page_step; /* log p where the list begins; a page's step in log log p */
+    uint64_t *sorted;                 /* all pages of bin 0, then of bin 1, and so on */
+    uint32_t bins, pages;
+};
+
 struct list_arguments {
     struct lattice lattice; /* on LIST_WHEEL */
     const uint32_t *bitmap;
-    uint32_t *row_sizes;
+    uint32_t *block_sizes;
     char *listing;
     uint64_t *bytes; /* receives the listing's size, or NULL */
     enum format format;
@@ -138,6 +165,8 @@ struct gap_arguments {
     X(primes_patterns, pattern_arguments)                                                          \
     X(primes_entries, segments)                                                                    \
     X(primes_hits, hits_arguments)                                                                 \
+    X(primes_sort_hits, bin_arguments)                                                             \
+    X(primes_mark_tiles, bin_arguments)                                                            \
     X(primes_sieve, sieve_arguments)                                                               \
     X(primes_measure, list_arguments)                                                              \
     X(primes_list, list_arguments)                                                                 \

@@ -2,6 +2,7 @@
  * tests can run them on the host with another version of this file. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 #define DEVICE static __device__ __forceinline__
@@ -34,11 +35,48 @@ DEVICE void shared_or(uint32_t address, uint32_t mask)
     asm volatile("red.shared.or.b32 [%0], %1;" ::"r"(address), "r"(mask) : "memory");
 }
 
-/* (high & ~127) | (low & 127), of which the compiler makes two instructions. */
-DEVICE uint32_t splice(uint32_t high, uint32_t low)
+DEVICE uint32_t shared_load(uint32_t address)
+{
+    uint32_t word;
+    asm volatile("ld.shared.u32 %0, [%1];" : "=r"(word) : "r"(address) : "memory");
+    return word;
+}
+
+/* If not `wanted`, these three do nothing, and give all ones. */
+DEVICE uint32_t shared_load_half_if(bool wanted, uint32_t address)
+{
+    uint32_t half = UINT16_MAX;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p ld.shared.u16 %0, [%2]; }"
+                 : "+r"(half)
+                 : "r"((uint32_t)wanted), "r"(address)
+                 : "memory");
+    return half;
+}
+
+DEVICE uint32_t shared_add_if(bool wanted, uint32_t address, uint32_t value)
+{
+    uint32_t before = UINT32_MAX;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p atom.shared.add.u32 %0, [%2], %3; }"
+                 : "+r"(before)
+                 : "r"((uint32_t)wanted), "r"(address), "r"(value)
+                 : "memory");
+    return before;
+}
+
+DEVICE void shared_store_if(bool wanted, uint32_t address, uint32_t word)
+{
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st.shared.u32 [%1], %2; }"
+                 :
+                 : "r"((uint32_t)wanted), "r"(address), "r"(word)
+                 : "memory");
+}
+
+/* The bits below `border` from `low` and the rest from `high`, of which the compiler makes two
+ * instructions. */
+template <uint32_t border = 128> DEVICE uint32_t splice(uint32_t high, uint32_t low)
 {
     uint32_t both;
-    asm("lop3.b32 %0, %1, %2, 127, 0xd8;" : "=r"(both) : "r"(high), "r"(low));
+    asm("lop3.b32 %0, %1, %2, %3, 0xd8;" : "=r"(both) : "r"(high), "r"(low), "n"(border - 1));
     return both;
 }
 

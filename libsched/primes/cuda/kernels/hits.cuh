@@ -1,36 +1,56 @@
-/* Primes too huge for the table seldom meet a segment. Their multiples go into a bitmap in device
- * memory, one window at a time, so that the window stays in the L2 cache. */
+/* Primes too huge for the table seldom meet a segment. Their multiples, the hits, go into a bitmap
+ * in device memory, one window at a time. This kernel marks them there directly, in windows that
+ * stay in the L2 cache. */
 #pragma once
 
 #include "lattice.cuh"
 
 enum { NO_CLASS = 0xffff };
 
-/* dividend % prime, for a dividend below 2^63 and a prime above 2^20. Both quotients are scaled
- * down by more than the floats can err, so that they are never too large, and the loop corrects
- * them. */
-DEVICE uint32_t huge_remainder(uint64_t dividend, uint32_t prime)
+/* Only odd numbers matter, so h stands for the number 2 h + 1, and multiples are a prime apart. */
+struct odd_multiple {
+    uint32_t distance;
+    uint32_t cofactor; /* its h, modulo 15 but not reduced */
+};
+
+/* The first from h on, for a prime of at least LEAST_HUGE_PRIME. Both quotients are scaled down by
+ * more than the floats can err, so that they are never too large, and the loop corrects them. */
+DEVICE odd_multiple first_odd_multiple(uint64_t h, uint32_t prime)
 {
     float reciprocal = __fdividef(0x1.fffffp-1f, (float)prime);
-    uint32_t quotient = (uint32_t)((float)(uint32_t)(dividend >> 31) * 0x1p17f * reciprocal);
-    uint64_t rest = dividend - ((uint64_t)quotient * prime << 14);
-    quotient = (uint32_t)((float)(uint32_t)(rest >> 16) * 0x1p16f * reciprocal);
-    rest -= (uint64_t)quotient * prime;
-    while (rest >= prime)
+    uint32_t high = (uint32_t)((float)(uint32_t)(h >> 31) * 0x1p17f * reciprocal);
+    uint64_t rest = h - ((uint64_t)high * prime << 14);
+    uint32_t low = (uint32_t)((float)(uint32_t)(rest >> 16) * 0x1p16f * reciprocal);
+    rest -= (uint64_t)low * prime;
+    DO_NOT_UNROLL
+    for (; rest >= prime; low++)
         rest -= prime;
-    return (uint32_t)rest;
+    bool passed = (uint32_t)rest > prime / 2;
+    return {prime / 2 - (uint32_t)rest + (passed ? prime : 0),
+            (1 << 14) % 15 * high + low + passed};
 }
 
-/* Only odd numbers matter, so h stands for the number begin + 2 h + 1, and multiples are a prime
- * apart. `classes` gives the class of each h within a turn of the wheel. */
+/* The class of each h within a turn of the wheel, counted from the window's beginning. */
+DEVICE void tabulate_classes(const lattice &window, uint16_t *classes)
+{
+    each_thread([&](uint32_t thread) {
+        for (uint32_t offset = thread; offset < window.wheel / 2; offset += HITS_THREADS)
+            classes[offset] = NO_CLASS;
+    });
+    each_thread([&](uint32_t thread) {
+        for (uint32_t i = thread; i < window.classes; i += HITS_THREADS)
+            classes[class_offset(window, i) / 2] = (uint16_t)i;
+    });
+}
+
 DEVICE void mark_multiples(const hits_arguments &arguments, const uint16_t *classes,
                            uint32_t reciprocal, uint32_t prime)
 {
     const lattice &window = arguments.window;
     uint32_t end = (uint32_t)(window.span / 2), half_wheel = window.wheel / 2;
-    uint32_t rest = huge_remainder(window.begin / 2, prime), step = min(prime, end);
+    uint32_t step = min(prime, end);
     DO_NOT_UNROLL
-    for (uint32_t h = prime / 2 - rest + (rest > prime / 2 ? prime : 0); h < end; h += step) {
+    for (uint32_t h = first_odd_multiple(window.begin / 2, prime).distance; h < end; h += step) {
         uint32_t bit = __umulhi(h, reciprocal), offset = h - bit * half_wheel;
         if (offset >= half_wheel) {
             offset -= half_wheel;
@@ -56,14 +76,7 @@ KERNEL(HITS_THREADS) primes_hits(hits_arguments arguments)
 {
     const lattice &window = arguments.window;
     uint16_t *classes = (uint16_t *)shared_memory();
-    each_thread([&](uint32_t thread) {
-        for (uint32_t offset = thread; offset < window.wheel / 2; offset += HITS_THREADS)
-            classes[offset] = NO_CLASS;
-    });
-    each_thread([&](uint32_t thread) {
-        for (uint32_t i = thread; i < window.classes; i += HITS_THREADS)
-            classes[class_offset(window, i) / 2] = (uint16_t)i;
-    });
+    tabulate_classes(window, classes);
     each_thread([&](uint32_t thread) {
         uint32_t words =
             (uint32_t)((arguments.roots.span - 1) / LIST_ROW_NUMBERS + 1) * LIST_ROW_WORDS;

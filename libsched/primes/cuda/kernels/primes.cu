@@ -1,6 +1,7 @@
 /* Every kernel of the prime workload, as one module. */
 #include "block.cuh"
 
+#include "bins.cuh"
 #include "gaps.cuh"
 #include "hits.cuh"
 #include "listing.cuh"
