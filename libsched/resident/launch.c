@@ -200,8 +200,9 @@ static struct chunks divide(const struct slab *slab, const struct launch *launch
 static struct address result_of(const struct slab *slab, const gpusched_reduction *reduction,
                                 int chunk)
 {
-    return (struct address){reduction->results[slab->device->worker.index].buffer.device,
-                            (size_t)chunk * aligned_size(reduction->size)};
+    const struct results *results = &reduction->results[slab->device->worker.index];
+    return (struct address){results->buffer.device,
+                            results->set_offset + (size_t)chunk * aligned_size(reduction->size)};
 }
 
 static size_t results_size(const gpusched_reduction *reduction, const struct chunks *chunks)
@@ -276,8 +277,7 @@ static void prepare(struct slab *slab, const struct launch *launch, const struct
                       step->parameters_size);
     }
     if (step->reduction)
-        (void)ENQUEUE(slab, zero, COMPUTE_STREAM, result_of(slab, step->reduction, 0),
-                      results_size(step->reduction, chunks));
+        reduction_take_set(step->reduction, slab, results_size(step->reduction, chunks));
 }
 
 gpusched_status launch_begin(struct slab *slab, void *context)

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_RESULT = 1 << 30 };
+enum { LARGEST_RESULT = 1 << 30, ZEROED_BYTES = 64 << 10 };
 
 /* A rank's part of `gathered`. */
 struct contribution {
@@ -25,12 +25,23 @@ static struct contribution *contribution_of(const gpusched_reduction *reduction,
     return (void *)(reduction->gathered + (size_t)rank * contribution_size(reduction));
 }
 
+static size_t set_size(const gpusched_reduction *reduction)
+{
+    return MOST_CHUNKS * aligned_size(reduction->size);
+}
+
+static size_t spare_sets_size(const gpusched_reduction *reduction)
+{
+    return ZEROED_BYTES - ZEROED_BYTES % set_size(reduction);
+}
+
 static gpusched_status reserve(struct slab *slab, void *context)
 {
     gpusched_reduction *reduction = context;
-    size_t size = MOST_CHUNKS * aligned_size(reduction->size);
+    size_t size = set_size(reduction);
     struct buffer *buffer = &reduction->results[slab->device->worker.index].buffer;
-    return slab_sift(slab, buffer_reserve(slab->device, buffer, size, AGES * size));
+    return slab_sift(
+        slab, buffer_reserve(slab->device, buffer, spare_sets_size(reduction) + size, AGES * size));
 }
 
 gpusched_status reduction_allocate(gpusched_reduction *reduction)
@@ -70,6 +81,17 @@ int reduction_begin(gpusched_reduction *reduction)
     for (int i = 0; i < reduction->ranks->slabs.count; i++)
         reduction->results[i].chunks[place] = 0;
     return place;
+}
+
+void reduction_take_set(const gpusched_reduction *reduction, struct slab *slab, size_t used)
+{
+    struct results *results = &reduction->results[slab->device->worker.index];
+    size_t spare = spare_sets_size(reduction);
+    if (results->set_offset > 0)
+        results->set_offset -= set_size(reduction);
+    else if (ENQUEUE(slab, zero, COMPUTE_STREAM, (struct address){results->buffer.device, 0},
+                     spare + used))
+        results->set_offset = spare;
 }
 
 void reduction_forget_steps(gpusched_reduction *reduction)

@@ -8,9 +8,11 @@
 
 enum { AGES = 2 };
 
-/* One slab's room for results: MOST_CHUNKS on its device, and that for each age on the host. */
+/* One slab's room for results. A set holds MOST_CHUNKS. The host has a set for each age, and the
+ * device several that steps use in turn, so that one call zeroes them for many steps. */
 struct results {
     struct buffer buffer;
+    size_t set_offset; /* of the latest step's set on the device; those below it are zero */
     int chunks[AGES];
 };
 
@@ -52,6 +54,9 @@ void reduction_free(gpusched_reduction *reduction);
 
 /* Before a step that has it. Returns the place for its results. */
 int reduction_begin(gpusched_reduction *reduction);
+
+/* Gives the slab's part of that step a set whose first `used` bytes are zero. */
+void reduction_take_set(const gpusched_reduction *reduction, struct slab *slab, size_t used);
 
 /* Collective: waits for the step in that place, and merges its results. */
 gpusched_status reduction_merge(gpusched_reduction *reduction, int place);

@@ -140,18 +140,35 @@ static void book_times(struct slab *slab, const struct slab_step *step)
         trace_step(slab, step, begin, seconds);
 }
 
-void slab_finish(struct slab *slab, struct slab_step *step)
+static void book(struct slab *slab, struct slab_step *step)
 {
-    if (step->under_way && slab_wait(slab, step->done) && step->timed_iterations > 0)
+    if (step->under_way && slab_works(slab) && step->timed_iterations > 0)
         book_times(slab, step);
     step->under_way = false;
 }
 
-bool slab_wait_in(struct slab *slab, uint64_t step, struct event *event)
+void slab_finish(struct slab *slab, struct slab_step *step)
 {
-    for (uint64_t back = STEPS_AHEAD; back > slab->all->steps - step; back--)
-        slab_finish(slab, slab_step(slab, slab->all->steps - back));
-    return slab_wait(slab, event);
+    if (step->under_way)
+        slab_wait(slab, step->done);
+    book(slab, step);
+}
+
+/* A query costs as much as a small step, so with no deadline the one event speaks for all. */
+bool slab_wait_in(struct slab *slab, uint64_t number, struct event *event)
+{
+    const struct slabs *slabs = slab->all;
+    struct slab_step *step = slab_step(slab, number);
+    uint64_t age = slabs->steps - number;
+    for (uint64_t back = STEPS_AHEAD; back > age && slabs->deadline > 0; back--)
+        slab_finish(slab, slab_step(slab, slabs->steps - back));
+    if (event != step->done || step->under_way)
+        slab_wait(slab, event);
+    for (uint64_t back = STEPS_AHEAD; back > age; back--)
+        book(slab, slab_step(slab, slabs->steps - back));
+    if (event == step->done)
+        book(slab, step);
+    return slab_works(slab);
 }
 
 /* ---- All slabs ---- */

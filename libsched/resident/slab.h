@@ -129,8 +129,8 @@ bool slab_wait(struct slab *slab, struct event *event);
 /* Waits for the step if it is under way, and books its times. */
 void slab_finish(struct slab *slab, struct slab_step *step);
 
-/* For an event of step number `step`, after the steps before it, so that each has its deadline. */
-bool slab_wait_in(struct slab *slab, uint64_t step, struct event *event);
+/* For an event that follows all steps before step `number`. Each of them has its own deadline. */
+bool slab_wait_in(struct slab *slab, uint64_t number, struct event *event);
 
 /* Copies that have ended when they return. */
 void slab_write(struct slab *slab, struct address to, const char *from, size_t size);
