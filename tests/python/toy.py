@@ -138,8 +138,8 @@ def on_default_stream(array: Any) -> Array:
 def from_dlpack(array: Any) -> Array:
     """Works on a stream of its own, as JAX does. NumPy reads the capsule."""
     card = cuda.sim_current_card()
-    if card not in _streams:
-        _streams[card] = created(cuda.cuStreamCreate, 1)
+    if card not in _streams:  # two partitions' threads may both find it missing
+        _streams.setdefault(card, created(cuda.cuStreamCreate, 1))
     capsule = array.__dlpack__(stream=_streams[card], max_version=(1, 0))
     words = _capsule_words(capsule, b"dltensor")
     assert (words[2], words[3]) == array.__dlpack_device__() == (DL_CUDA, card)
