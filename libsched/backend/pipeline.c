@@ -9,7 +9,7 @@
 
 /* One more than can be on the card: a chunk may be timed from the end of the one before it. */
 enum { EVENT_SETS = MOST_SLOTS + 1 };
-enum { STARTED, UPLOADED, COMPUTED, ENDED, EVENTS };
+enum { STARTED, UPLOADED, COMPUTING, COMPUTED, ENDED, EVENTS };
 
 struct chunk_events {
     struct event *at[EVENTS];
@@ -39,6 +39,19 @@ static int hand_over(struct device *device, enum stream from, struct event *even
     return error ? error : device->operations->wait(device, to, event);
 }
 
+/* Partitions share their card's link. Their kernels' times tell whether one of them could fill it,
+ * unless it is the host's copies that set the pace. */
+static bool times_kernels(const struct device *device)
+{
+    const struct staging *staging = &((const struct pipeline *)device->runner_state)->staging;
+    return device->is_partition && staging->has_slices && !staging->has_staged;
+}
+
+static bool is_timed(const struct device *device, int event)
+{
+    return event == STARTED || event == ENDED || (device->is_partition && event != UPLOADED);
+}
+
 /* ---- Opening and closing ---- */
 
 static gpusched_status open_runner(struct device *device)
@@ -52,7 +65,7 @@ static gpusched_status open_runner(struct device *device)
         error = device->operations->create_event(device, false, &pipeline->lowered);
     for (int set = 0; set < EVENT_SETS; set++)
         for (int i = 0; i < EVENTS && !error; i++)
-            error = device->operations->create_event(device, i == STARTED || i == ENDED,
+            error = device->operations->create_event(device, is_timed(device, i),
                                                      &pipeline->events[set].at[i]);
     if (error)
         return device_check(device, error, "creating events");
@@ -125,6 +138,8 @@ static int enqueue_inputs(struct device *device, struct slot *slot, struct chunk
         error = staging_upload(&pipeline->staging, slot);
     if (!error && has_slices)
         error = hand_over(device, UPLOAD_STREAM, events->at[UPLOADED], COMPUTE_STREAM);
+    if (!error && times_kernels(device))
+        error = device->operations->record(device, COMPUTE_STREAM, events->at[COMPUTING]);
     if (!error && result_size) {
         struct address result = result_of(pipeline, slot);
         slot->chunk.result = device_expose(device, result, &slot->chunk.result_offset);
@@ -143,6 +158,8 @@ static int enqueue_outputs(struct device *device, const struct slot *slot,
     int error = launched ? chunk_output_read_word(&pipeline->output, slot) : 0;
     if (!error && pipeline->staging.writes_slices)
         error = hand_over(device, COMPUTE_STREAM, events->at[COMPUTED], stream);
+    else if (!error && times_kernels(device))
+        error = device->operations->record(device, COMPUTE_STREAM, events->at[COMPUTED]);
     if (!error && launched)
         error = staging_download(&pipeline->staging, slot);
     struct address result = result_of(pipeline, slot);
@@ -223,7 +240,7 @@ static bool submit(struct device *device, struct slot *slot)
 /* ---- Polling ---- */
 
 /* Chunks with slices overlap, and each is charged only from the end of the one before it. */
-static int measure(struct device *device, double *seconds)
+static int measure(struct device *device, struct slot *slot)
 {
     const struct pipeline *pipeline = device->runner_state;
     const struct chunk_events *events = &pipeline->events[pipeline->polled % EVENT_SETS];
@@ -237,7 +254,11 @@ static int measure(struct device *device, double *seconds)
                                             &since_before);
     if (!error && events->has_start)
         error = device->operations->elapsed(device, events->at[STARTED], events->at[ENDED], &own);
-    *seconds = chained && (!events->has_start || since_before < own) ? since_before : own;
+    slot->kernel_seconds = 0;
+    if (!error && times_kernels(device))
+        error = device->operations->elapsed(device, events->at[COMPUTING], events->at[COMPUTED],
+                                            &slot->kernel_seconds);
+    slot->seconds = chained && (!events->has_start || since_before < own) ? since_before : own;
     return error;
 }
 
@@ -286,7 +307,7 @@ static enum work_state poll_ending(struct device *device, struct slot *slot, str
     struct pipeline *pipeline = device->runner_state;
     enum work_state state = query(device, end);
     if (state == WORK_DONE)
-        state = device_state(device, measure(device, &slot->seconds));
+        state = device_state(device, measure(device, slot));
     if (state == WORK_DONE && chunk_output_collect(&pipeline->output, slot) > 0)
         return start_fetching(device, slot);
     return state;

@@ -16,6 +16,7 @@ struct slot {
     bool brief;              /* so short that timing it apart from the one before is too dear */
     double submitted;        /* when, by clock_now */
     double seconds;          /* on the device, once done */
+    double kernel_seconds;   /* of those, without its copies; 0 if that was not timed */
     double host_seconds;     /* of the driving thread, staging its arrays */
     unsigned long long word; /* once done: what it left as its hit or its record count */
 };

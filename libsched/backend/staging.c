@@ -149,11 +149,11 @@ gpusched_status staging_begin(struct staging *staging, const gpusched_job *job, 
 {
     staging->job = job;
     staging->has_slices = job_has_slices(job);
-    staging->writes_slices = false;
-    bool staged = false;
+    staging->writes_slices = staging->has_staged = false;
     for (int i = 0; i < job->array_count; i++) {
         const gpusched_array *array = &job->arrays[i];
-        staged |= staging->placements[i].staged = must_stage(staging->device, job, array);
+        staging->has_staged |= staging->placements[i].staged =
+            must_stage(staging->device, job, array);
         staging->writes_slices |= array_is_written(array);
         gpusched_status status =
             array->access == GPUSCHED_WHOLE ? place_whole(staging, i) : GPUSCHED_OK;
@@ -162,7 +162,7 @@ gpusched_status staging_begin(struct staging *staging, const gpusched_job *job, 
     }
     if (!staging->has_slices || job->begin == job->end)
         return GPUSCHED_OK;
-    return place_slices(staging, slots, staged, room);
+    return place_slices(staging, slots, staging->has_staged, room);
 }
 
 static void free_wholes(struct staging *staging, size_t kept_bytes)

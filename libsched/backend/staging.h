@@ -14,7 +14,7 @@ struct staging {
     struct device *device;
     const gpusched_job *job;
     struct slot_memory slices; /* kept for the next run */
-    bool has_slices, writes_slices;
+    bool has_slices, writes_slices, has_staged;
     struct placement placements[MOST_ARRAYS];
 };
 

@@ -70,6 +70,7 @@ static void settle_finished(struct lane *lane, struct pending *chunk, double now
 {
     struct dispatch *dispatch = lane->dispatch;
     bool accepted = !dispatch->job->search || search_accept(dispatch, chunk);
+    dispatch->schedule.workers[lane_index(lane)].kernel_seconds += chunk->slot.kernel_seconds;
     if (accepted)
         schedule_finish(&dispatch->schedule, lane_index(lane), &chunk->piece,
                         slot_cost(&chunk->slot), now);

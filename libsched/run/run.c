@@ -52,6 +52,7 @@ static gpusched_status open_lanes(struct run *run)
             lane->report.outcome = GPUSCHED_WORKER_UNUSED;
         } else if (!device_is_retired(device)) {
             schedule_enlist(&run->dispatch.schedule, i, device->nominal, lane_is_card(lane));
+            run->dispatch.schedule.workers[i].link = device->is_partition ? device->card : NULL;
         } else if (is_indispensable(&run->job, i)) {
             status = retired_error(device);
         } else {

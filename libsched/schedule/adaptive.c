@@ -5,6 +5,7 @@
  *
  *   usual_seconds     short enough for a cancel or a crash, long enough to hide the price
  *   balanced_seconds  a part of the worker's time until all end together
+ *   tapered_seconds   alone and streaming, a part of the time that is left
  *   search_seconds    a part of the time that a search has taken so far
  *   speed.proven      a few times the largest chunk that was timed
  *   cautious_work     a part of the worker's share, as the numbers ahead may cost more
@@ -21,6 +22,7 @@ static const double LAUNCH_SECONDS = 2e-6; /* no chunk is free, whatever its tim
 static const double NEGLIGIBLE_SECONDS = 1e-4;
 static const double CONTENDING_LAUNCHES = 4; /* that wait for each other in the driver, at most */
 static const double CHUNKS_A_SHARE = 32, CHUNKS_A_GUESS = 8, CHUNKS_A_SEARCH = 8;
+static const double CHUNKS_A_REST = 3;
 static const double FIRST_CHUNK_PART = 1.0 / 4096, FIRST_CHUNK_GRAINS = 1024;
 static const double ORDERED_PATIENCE = 4; /* in chunks of the fastest worker */
 
@@ -185,6 +187,13 @@ static double balanced_seconds(const struct request *request)
     return request->schedule->ordered ? fmin(seconds, others->pace) : seconds;
 }
 
+/* Nothing overlaps the last chunk's kernel and its copy back, so the chunks shrink towards it:
+ * slowly enough that each one's kernel can end while the next goes up. */
+static double tapered_seconds(const struct request *request)
+{
+    return fmax(request->left / request->speed->rate / CHUNKS_A_REST, worth(request, FEW_PRICES));
+}
+
 /* The hit may come at any time, and what runs beyond it is wasted. */
 static double search_seconds(const struct request *request)
 {
@@ -236,6 +245,8 @@ static double measured_work(const struct request *request)
             return 0;
         seconds = fmin(seconds, balanced_seconds(request));
         most = fmin(most, cautious_work(request));
+    } else if (request->schedule->streaming && speed->gpu) {
+        seconds = fmin(seconds, tapered_seconds(request));
     }
     if (request->schedule->searching)
         seconds = fmin(seconds, search_seconds(request));

@@ -21,6 +21,7 @@ static void recall_worker(const struct past_run *past, const struct schedule *sc
     worker->speed.overhead = past->overhead;
     worker->speed.rate = scale * past->rate;
     worker->speed.proven = scale * GROWTH * (known ? totals->work : totals->largest_work);
+    worker->fills_link = past->fills_link;
     worker->same_range =
         past->begin == schedule->begin && past->end - past->begin == schedule->total;
 }
@@ -124,7 +125,8 @@ void past_record(struct past_job *past, const struct schedule *schedule)
         totals.work /= scale;
         totals.largest_work /= scale;
         past->workers[i] = (struct past_run){schedule->begin, schedule->begin + schedule->total,
-                                             totals, rate_of(&totals, overhead), overhead};
+                                             totals,          rate_of(&totals, overhead),
+                                             overhead,        sharing_fills_link(schedule, worker)};
         past->cost = (double)schedule->total / scale;
     }
 }

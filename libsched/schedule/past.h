@@ -9,6 +9,7 @@ struct past_run {
     uint64_t begin, end;  /* of the job */
     struct totals totals; /* no chunks before that run */
     double rate, overhead;
+    bool fills_link;
 };
 
 /* Zeroed, the job has never run. */

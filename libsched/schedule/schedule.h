@@ -20,11 +20,13 @@ struct totals {
 /* The caller may add what it knows to the first group before schedule_start. */
 struct schedule_worker {
     bool live;
-    bool standby;    /* it works only when no other can */
-    bool described;  /* the job stated its rate, so cost along the range holds no surprise */
-    bool same_range; /* its speed is remembered from this very range */
-    bool warming_up; /* its first chunk may compile the kernel, and is not timed */
-    double nominal;  /* speed by its hardware, relative to the others */
+    bool standby;     /* it works only when no other can */
+    bool described;   /* the job stated its rate, so cost along the range holds no surprise */
+    bool same_range;  /* its speed is remembered from this very range */
+    bool warming_up;  /* its first chunk may compile the kernel, and is not timed */
+    bool fills_link;  /* alone, it keeps up with all that its link can carry */
+    const void *link; /* the same for workers that share one to the host; else NULL */
+    double nominal;   /* speed by its hardware, relative to the others */
     uint64_t min_chunk, max_chunk, step; /* as in gpusched_setup */
     struct speed speed;
     double recalled_rate; /* from earlier runs; 0 if none */
@@ -33,6 +35,7 @@ struct schedule_worker {
     double queued_work;
     double queue_moved; /* when the oldest queued chunk began */
     struct totals totals;
+    double kernel_seconds; /* of its chunks without their copies; 0 if that is not timed */
 };
 
 /* The least seconds that the host has spent on one chunk; 0 until it has. What a chunk takes beyond

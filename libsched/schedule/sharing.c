@@ -10,6 +10,7 @@
 #include <math.h>
 
 static const double WAKE_SECONDS = 5e-6;
+static const double MOST_KERNEL_PART = 0.8; /* of the time, for a worker that is to fill its link */
 
 const struct schedule_worker *sharing_peer(const struct schedule *schedule,
                                            const struct schedule_worker *worker)
@@ -23,6 +24,39 @@ const struct schedule_worker *sharing_peer(const struct schedule *schedule,
     }
     return peer;
 }
+
+/* ---- Workers on one link ---- */
+
+/* Whether it is the largest on its link, and its kernels could have done the work of them all in
+ * the time that it was busy. */
+bool sharing_fills_link(const struct schedule *schedule, const struct schedule_worker *worker)
+{
+    if (!worker->link || worker->kernel_seconds == 0)
+        return false;
+    double work = 0;
+    for (int i = 0; i < schedule->worker_count; i++) {
+        const struct schedule_worker *other = &schedule->workers[i];
+        if (other->link != worker->link)
+            continue;
+        if (other->nominal > worker->nominal ||
+            (other->nominal == worker->nominal && other < worker))
+            return false;
+        work += other->totals.work;
+    }
+    double alone = worker->kernel_seconds * work / worker->totals.work;
+    return alone < MOST_KERNEL_PART * worker->totals.seconds;
+}
+
+/* The others would only contend for the link, and each fetch the WHOLE arrays again. */
+static void leave_link_to(struct schedule *schedule, const struct schedule_worker *worker)
+{
+    for (int i = 0; i < schedule->worker_count; i++)
+        if (&schedule->workers[i] != worker && schedule->workers[i].live &&
+            schedule->workers[i].link == worker->link)
+            schedule_stand_by(schedule, i);
+}
+
+/* ---- Workers that repay their cost ---- */
 
 struct candidate {
     int index;
@@ -72,6 +106,10 @@ void sharing_choose(struct schedule *schedule)
     if (schedule->policy != GPUSCHED_POLICY_ADAPTIVE || schedule->known_seconds == 0 ||
         schedule->ledger.waiting < schedule->total || schedule->active < 2)
         return;
+    for (int i = 0; i < schedule->worker_count && schedule->streaming; i++)
+        if (schedule->workers[i].fills_link && schedule->workers[i].live &&
+            !schedule->workers[i].standby)
+            leave_link_to(schedule, &schedule->workers[i]);
     struct candidate list[schedule->worker_count];
     double work = (double)schedule->total, rate = 0, seconds = INFINITY;
     int count = list_candidates(schedule, work, list);

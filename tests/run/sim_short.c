@@ -50,6 +50,49 @@ TEST(a_job_too_small_to_share_runs_on_one_worker_and_one_thread)
     }
 }
 
+static int pause_for_each(const gpusched_chunk *chunk, void *seconds)
+{
+    return enqueue_pause(chunk->stream, *(const double *)seconds * (double)chunk->count);
+}
+
+/* Whether some run of 16 ms of copies, with kernels of so long on a whole card, is done by just the
+ * workers in the mask. */
+static bool streams_on(gpusched_pool *pool, char *pinned, double seconds, unsigned workers)
+{
+    enum { BYTES = 4000000 };
+    gpusched_array array = GPUSCHED_ARRAY(pinned, BYTES, GPUSCHED_IN);
+    gpusched_job job = {.size = sizeof job,
+                        .end = BYTES,
+                        .gpu = pause_for_each,
+                        .user = &(double){seconds / BYTES},
+                        .arrays = &array,
+                        .array_count = 1};
+    unsigned used = 0;
+    for (int run = 0; run < 50 && used != workers; run++) {
+        gpusched_report *report;
+        REQUIRE(gpusched_run(pool, &job, &report) == GPUSCHED_OK);
+        used = 0;
+        for (int i = 0; i < report->worker_count; i++)
+            used |= (unsigned)(report->workers[i]->numbers > 0) << i;
+        gpusched_report_free(report);
+    }
+    return used == workers;
+}
+
+TEST(partitions_leave_their_link_to_the_largest_while_its_kernels_keep_up)
+{
+    simulate("count=2,bandwidth=2.5e8");
+    gpusched_pool *pool = open_pool("0@32,0@64,1@32");
+    void *pinned;
+    CUcontext primary;
+    REQUIRE(!cuDevicePrimaryCtxRetain(&primary, 0) && !cuCtxSetCurrent(primary));
+    REQUIRE(cuMemHostAlloc(&pinned, 4000000, 0) == CUDA_SUCCESS);
+    CHECK(streams_on(pool, pinned, 1e-4, 2 | 4));
+    CHECK(streams_on(pool, pinned, 0.05, 1 | 2 | 4));
+    cuMemFreeHost(pinned);
+    gpusched_pool_close(pool);
+}
+
 static int launch_and_wait(const gpusched_chunk *chunk, void *user)
 {
     int error = audit_gpu(chunk, user);

@@ -45,6 +45,26 @@ static struct past_job *learn(double job_seconds)
     return past;
 }
 
+TEST(a_lone_streaming_card_ends_with_a_short_chunk)
+{
+    struct schedule_worker worker;
+    struct schedule schedule = {.policy = GPUSCHED_POLICY_ADAPTIVE,
+                                .grain = 1,
+                                .total = NUMBERS,
+                                .streaming = true,
+                                .workers = &worker,
+                                .worker_count = 1};
+    schedule_enlist(&schedule, 0, 1, true);
+    past_amend(&schedule, 0, NUMBERS / 0.01, 10e-6);
+    REQUIRE(schedule_supply(&schedule, 0, NUMBERS) && schedule_start(&schedule, NULL));
+    struct piece chunk = {0};
+    while (schedule_take(&schedule, 0, 0, &chunk))
+        schedule_finish_untimed(&schedule, 0, &chunk, 0);
+    CHECK_EQUAL(chunk.first + chunk.count, NUMBERS);
+    CHECK(chunk.count < NUMBERS / 100);
+    ledger_free(&schedule.ledger);
+}
+
 TEST(a_job_that_has_grown_dear_is_shared_from_its_second_run)
 {
     struct past_job *past = learn(1e-6);
