@@ -67,6 +67,7 @@ static void describe(gpusched_domain *domain, gpusched_pool *pool,
                                        domain};
     domain->policy = options->policy;
     domain->repeatable = options->repeatable;
+    domain->timing_stride = 1;
     domain->timed_iterations = pool->trace != NULL;
     slabs->pool = pool;
     slabs->deadline = options->deadline > 0 ? options->deadline : pool->deadline;

@@ -28,6 +28,7 @@ struct gpusched_domain {
     char *parameters; /* those that the slabs have */
     size_t parameters_size, parameters_room;
     bool in_loop;
+    int timing_stride;       /* its loops time one iteration in so many */
     double timed_iterations; /* of the steps that follow; see struct slab_step */
 };
 

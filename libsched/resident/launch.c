@@ -288,6 +288,7 @@ gpusched_status launch_begin(struct slab *slab, void *context)
     struct slab_step *step = this_step(slab);
     slab_finish(slab, step);
     struct chunks chunks = slab->chunks = divide(slab, launch);
+    step->number = slab->all->steps;
     step->overlaps = chunks.interior >= 0;
     step->pauses = chunks.fetches;
     step->timed_iterations = launch->domain->timed_iterations;
@@ -337,5 +338,7 @@ gpusched_status launch_end(struct slab *slab, void *context)
     if (launch->step.reduction)
         collect_results(slab, launch, chunks);
     step->under_way = ENQUEUE(slab, record, COMPUTE_STREAM, step->done);
+    if (launch->step.reduction)
+        reduction_expect_read(launch->step.reduction, slab);
     return GPUSCHED_OK;
 }

@@ -158,9 +158,10 @@ static gpusched_status call_iteration(struct iterator *iterator, unsigned *wishe
     error_clear();
     int returned = iterator->loop.iteration(&iteration, iterator->loop.user);
     now = clock_now();
-    *wishes =
-        (iteration.finished ? FINISH : 0) | (review_is_due(&iterator->review, now) ? REVIEW : 0) |
-        (now >= iterator->next_snapshot ? SNAPSHOT : 0) | (now >= iterator->next_save ? SAVE : 0);
+    *wishes = (iteration.finished ? FINISH : 0) |
+              (review_is_due(&iterator->review, iterator->domain, now) ? REVIEW : 0) |
+              (now >= iterator->next_snapshot ? SNAPSHOT : 0) |
+              (now >= iterator->next_save ? SAVE : 0);
     return returned ? callback_failed(GPUSCHED_ERROR_CALLBACK, "iteration", returned) : GPUSCHED_OK;
 }
 
@@ -261,11 +262,14 @@ static gpusched_report *report_of(const struct iterator *iterator)
                               .resumed = ranks->transport.rank == 0 ? iterator->resumed : 0,
                               .seconds = clock_now() - slabs->began,
                               .worker_count = slabs->count};
+    double real_part = iterator->review.all_iterations / fmax(1, iterator->review.stood_for);
     gpusched_worker_report *workers = calloc((size_t)slabs->count, sizeof *workers);
     for (int i = 0; workers && i < slabs->count; i++) {
         const struct slab *slab = &slabs->items[i];
         workers[i] = slab->report;
         workers[i].error = slab->error;
+        workers[i].busy_seconds *= real_part;
+        workers[i].exchange_seconds *= real_part;
         totals.numbers += workers[i].numbers;
         totals.threads =
             workers[i].thread < totals.threads ? totals.threads : workers[i].thread + 1;

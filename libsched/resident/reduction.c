@@ -112,31 +112,49 @@ static void add(const gpusched_reduction *reduction, void *into, bool *has_value
     *has_value = true;
 }
 
-/* A slab has seen the end of any step that is more than STEPS_AHEAD back. */
-static bool await_step(struct slab *slab, uint64_t step)
+/* A slab has seen the end of any step whose place a later one has taken. */
+static bool is_awaited(const gpusched_reduction *reduction, int place, struct slab *slab)
 {
-    if (slab->all->steps - step > STEPS_AHEAD)
-        return slab_works(slab);
-    void *before = device_visit(slab->device);
-    bool ended = slab_wait_in(slab, step, slab_step(slab, step)->done);
-    device_leave(slab->device, before);
-    return ended;
+    const struct slab_step *step = slab_step(slab, reduction->steps[place]);
+    return !reduction->merged[place] && step->number == reduction->steps[place] && step->under_way;
+}
+
+struct awaited {
+    const gpusched_reduction *reduction;
+    int place;
+};
+
+static gpusched_status await_results(struct slab *slab, void *context)
+{
+    const struct awaited *awaited = context;
+    uint64_t step = awaited->reduction->steps[awaited->place];
+    if (is_awaited(awaited->reduction, awaited->place, slab))
+        slab_wait_in(slab, step, slab_step(slab, step)->done);
+    return GPUSCHED_OK;
+}
+
+void reduction_expect_read(const gpusched_reduction *reduction, struct slab *slab)
+{
+    uint64_t count = reduction->state->count;
+    if (reduction->read_late + 1 == count)
+        await_results(slab, &(struct awaited){reduction, (int)(count % AGES)});
 }
 
 static void merge_own(const gpusched_reduction *reduction, int place, struct contribution *own)
 {
     struct slabs *slabs = &reduction->ranks->slabs;
+    bool waits = false;
+    for (int i = 0; i < slabs->count; i++)
+        waits |= is_awaited(reduction, place, &slabs->items[i]);
+    if (waits && !slabs->failed)
+        slabs_each(slabs, await_results, &(struct awaited){reduction, place});
     own->has_value = false;
-    for (int i = 0; i < slabs->count && !slabs->failed; i++) {
-        int chunks = reduction->results[i].chunks[place];
-        if (chunks == 0 || !await_step(&slabs->items[i], reduction->steps[place]))
-            continue;
-        for (int chunk = 0; chunk < chunks; chunk++)
+    own->failed = slabs->failed;
+    for (int i = 0; i < slabs->count && !own->failed; i++)
+        for (int chunk = 0; chunk < reduction->results[i].chunks[place]; chunk++)
             add(reduction, own->value, &own->has_value,
                 results_on_host(reduction, i, place) +
                     (size_t)chunk * aligned_size(reduction->size));
-    }
-    own->failed = slabs->failed;
 }
 
 gpusched_status reduction_merge(gpusched_reduction *reduction, int place)
@@ -236,6 +254,8 @@ gpusched_status gpusched_reduction_read(gpusched_reduction *reduction, int age, 
     if (status || !reduction)
         return status;
     uint64_t count = reduction->state->count;
+    if (age == 1)
+        reduction->read_late = count;
     int place = (int)((count - 1 - (uint64_t)age) % AGES);
     if (count > (uint64_t)age && !(status = reduction_merge(reduction, place)))
         memcpy(value, reduction_value(reduction, place), reduction->size);

@@ -27,7 +27,8 @@ struct gpusched_reduction {
     struct results *results; /* for each of this rank's slabs */
     uint64_t steps[AGES];    /* the domain's number for each */
     bool merged[AGES];
-    char *gathered; /* a flag and a value for each rank */
+    uint64_t read_late; /* the count at the latest read of age 1 */
+    char *gathered;     /* a flag and a value for each rank */
 
     /* What snapshots keep: the count, then AGES merged values. */
     struct reduction_state {
@@ -57,6 +58,10 @@ int reduction_begin(gpusched_reduction *reduction);
 
 /* Gives the slab's part of that step a set whose first `used` bytes are zero. */
 void reduction_take_set(const gpusched_reduction *reduction, struct slab *slab, size_t used);
+
+/* After the slab has enqueued that step. A reader who is an iteration late will next wait for the
+ * step before, and the slabs' threads do that sooner while they are still together. */
+void reduction_expect_read(const gpusched_reduction *reduction, struct slab *slab);
 
 /* Collective: waits for the step in that place, and merges its results. */
 gpusched_status reduction_merge(gpusched_reduction *reduction, int place);

@@ -5,28 +5,34 @@
 
 #include <math.h>
 
-/* A review and the timing of a step each cost some microseconds, so both are
- * kept rare enough to cost well under a percent. The stride is odd, as many loops alternate. */
-static const double REVIEW_SECONDS = 0.01, SECONDS_A_TIMING = 0.002;
-enum { LEAST_TIMED = 4, LONGEST_STRIDE = 15 };
+/* Timing a step costs up to 15 us, so it is kept to about a percent. The stride is odd, as many
+ * loops alternate. A review is overdue if iterations have grown much longer since it was set. */
+static const double REVIEW_SECONDS = 0.01, OVERDUE_SECONDS = 0.1, SECONDS_A_TIMING = 0.004;
+enum { LEAST_TIMED = 4, LONGEST_STRIDE = 63 };
 
 void review_restart(struct review *review, gpusched_domain *domain)
 {
-    *review = (struct review){.began = clock_now(), .stride = review->stride ? review->stride : 1};
+    review->began = clock_now();
+    review->iterations = review->timed = 0;
     for (int i = 0; i < domain->ranks.slabs.count; i++)
         domain->ranks.slabs.items[i].review_seconds = 0;
 }
 
 void review_count(struct review *review, gpusched_domain *domain)
 {
-    bool timed = review->iterations++ % review->stride == 0;
+    bool timed = review->iterations++ % domain->timing_stride == 0;
     review->timed += timed;
-    domain->timed_iterations = timed ? review->stride : 0;
+    domain->timed_iterations = timed ? domain->timing_stride : 0;
+    review->all_iterations++;
+    review->stood_for += domain->timed_iterations;
 }
 
-bool review_is_due(const struct review *review, double now)
+bool review_is_due(const struct review *review, const gpusched_domain *domain, double now)
 {
-    return review->timed >= LEAST_TIMED && review->iterations % review->stride == 0 &&
+    int stride = domain->timing_stride;
+    if (stride > 1 && now - review->began >= OVERDUE_SECONDS)
+        return true;
+    return review->timed >= LEAST_TIMED && review->iterations % stride == 0 &&
            now - review->began >= REVIEW_SECONDS;
 }
 
@@ -76,9 +82,10 @@ gpusched_status review_hold(struct review *review, gpusched_domain *domain, doub
     if (domain->policy == GPUSCHED_POLICY_ADAPTIVE && domain->ranks.slab_count > 1)
         status = rebalance(review, domain, horizon);
     if (!domain->ranks.slabs.pool->trace)
-        review->stride = (int)fmin(SECONDS_A_TIMING / seconds, LONGEST_STRIDE) | 1;
+        domain->timing_stride = (int)fmin(SECONDS_A_TIMING / seconds, LONGEST_STRIDE) | 1;
     if (!status) /* all ranks must time the same iterations */
-        status = ranks_broadcast(&domain->ranks, &review->stride, sizeof review->stride);
+        status =
+            ranks_broadcast(&domain->ranks, &domain->timing_stride, sizeof domain->timing_stride);
     review_restart(review, domain);
     return status;
 }

@@ -4,11 +4,12 @@
 
 #include "domain.h"
 
-/* What has happened since the last review. */
 struct review {
+    /* Since the last review. */
     double began;
     int iterations, timed;
-    int stride; /* one iteration in so many is timed */
+    /* In the whole loop. The timed iterations stand for a few more than there were. */
+    double all_iterations, stood_for;
 };
 
 /* Forgets the times so far, as after a pause. */
@@ -17,7 +18,7 @@ void review_restart(struct review *review, gpusched_domain *domain);
 /* Before each iteration. */
 void review_count(struct review *review, gpusched_domain *domain);
 
-bool review_is_due(const struct review *review, double now);
+bool review_is_due(const struct review *review, const gpusched_domain *domain, double now);
 
 /* Collective. `horizon` is how many more iterations a move has to repay itself in. */
 gpusched_status review_hold(struct review *review, gpusched_domain *domain, double horizon);

@@ -154,18 +154,23 @@ void slab_finish(struct slab *slab, struct slab_step *step)
     book(slab, step);
 }
 
+static void each_earlier(struct slab *slab, uint64_t number,
+                         void (*function)(struct slab *slab, struct slab_step *step))
+{
+    for (uint64_t earlier = number - STEPS_AHEAD + 1; earlier != number; earlier++)
+        if (slab_step(slab, earlier)->number == earlier)
+            function(slab, slab_step(slab, earlier));
+}
+
 /* A query costs as much as a small step, so with no deadline the one event speaks for all. */
 bool slab_wait_in(struct slab *slab, uint64_t number, struct event *event)
 {
-    const struct slabs *slabs = slab->all;
     struct slab_step *step = slab_step(slab, number);
-    uint64_t age = slabs->steps - number;
-    for (uint64_t back = STEPS_AHEAD; back > age && slabs->deadline > 0; back--)
-        slab_finish(slab, slab_step(slab, slabs->steps - back));
+    if (slab->all->deadline > 0)
+        each_earlier(slab, number, slab_finish);
     if (event != step->done || step->under_way)
         slab_wait(slab, event);
-    for (uint64_t back = STEPS_AHEAD; back > age; back--)
-        book(slab, slab_step(slab, slabs->steps - back));
+    each_earlier(slab, number, book);
     if (event == step->done)
         book(slab, step);
     return slab_works(slab);

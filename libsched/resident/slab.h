@@ -24,6 +24,7 @@ struct chunks {
 /* One step on one slab. */
 struct slab_step {
     struct event *done, *fetched, *moments[MOMENTS];
+    uint64_t number;
     bool under_way;
     bool overlaps;           /* it has an interior, so BEGAN and `fetched` were recorded */
     bool sends;              /* the slab's `sent` was recorded */

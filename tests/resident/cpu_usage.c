@@ -232,3 +232,32 @@ TEST(a_checkpoint_of_another_loop_is_refused_with_the_difference)
     expect_loop("wave", 17, 2, 20, NULL);
     expect_loop("wave", 17, 2, 21, NULL);
 }
+
+static int add_count(const gpusched_chunk *chunk, void *user)
+{
+    (void)user;
+    *(double *)chunk->result += (double)chunk->count;
+    return 0;
+}
+
+/* Small results are zeroed for many steps at a time, and large ones for each. */
+TEST(every_step_gets_a_zeroed_result)
+{
+    static double values[5000];
+    gpusched_pool *pool = open_pool("cpu:2");
+    gpusched_domain *domain;
+    gpusched_domain_options range = {sizeof range, .end = 10};
+    REQUIRE(gpusched_domain_open(pool, &range, &domain) == GPUSCHED_OK);
+    for (size_t size = sizeof *values; size <= sizeof values; size *= 70) {
+        gpusched_reduction_options options = {sizeof options, .result_size = size};
+        gpusched_step step = {sizeof step, .cpu = add_count};
+        REQUIRE(gpusched_reduction_open(domain, &options, &step.reduction) == GPUSCHED_OK);
+        for (int i = 0; i < 200; i++) {
+            REQUIRE(!gpusched_step_run(domain, &step) &&
+                    !gpusched_reduction_read(step.reduction, 0, values));
+            REQUIRE(values[0] == 10);
+        }
+    }
+    gpusched_domain_close(domain);
+    gpusched_pool_close(pool);
+}

@@ -20,6 +20,20 @@ TEST(a_bad_first_split_is_mended)
     gpusched_domain_close(pausing.domain);
 }
 
+/* The first loop learns to time few iterations, and the second is shorter than that stride. */
+TEST(a_short_loop_reports_only_the_time_that_it_took)
+{
+    simulate("count=1");
+    struct pausing pausing = {100, 64, .row_seconds = 1e-6};
+    gpusched_report *report;
+    REQUIRE(pausing_open(&pausing, NULL) == GPUSCHED_OK);
+    REQUIRE(pausing_run(&pausing, 500, NULL) == GPUSCHED_OK);
+    REQUIRE(pausing_run(&pausing, 2, &report) == GPUSCHED_OK);
+    CHECK_BETWEEN(report->workers[0]->busy_seconds, 199e-6, report->seconds * 2);
+    gpusched_report_free(report);
+    gpusched_domain_close(pausing.domain);
+}
+
 TEST(slabs_respect_each_cards_memory)
 {
     simulate("memory=1M;memory=8M");
