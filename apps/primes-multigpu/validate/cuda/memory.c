@@ -35,12 +35,13 @@ struct copy {
 };
 enum { COPIES = 2, TRIES = 2 };
 
+/* Not as a peer copy, which reaches only four fifths of the rating on Hopper. */
 static void enqueue_copies(void *work)
 {
     const struct copy *copy = work;
     for (int i = 0; i < COPIES; i++)
-        CUDA(cuMemcpyPeerAsync, copy->to.words, own_card.context, copy->from.words,
-             own_card.context, bytes_of(copy->from), own_card.worker->stream);
+        CUDA(cuMemcpyAsync, copy->to.words, copy->from.words, bytes_of(copy->from),
+             own_card.worker->stream);
 }
 
 /* Bytes read and written a second, in a copy many times the size of any cache. */

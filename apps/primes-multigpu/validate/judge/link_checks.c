@@ -235,5 +235,6 @@ void check_together(const struct subject *subject, struct outcome *outcome)
 {
     const json_t *count = group_result(subject, outcome, "count", READ_LOG);
     if (count)
-        pass("a count shared by %.0f cards was right", number_of(count, "cards"));
+        pass("a count shared by %.0f %s was right", number_of(count, "cards"),
+             number_of(count, "cards") == 1 ? "card" : "cards");
 }
