@@ -28,7 +28,7 @@ struct geometry {
     uint32_t table_reach; /* a pass whose primes are all below this has none */
     size_t entry_capacity;
     size_t hits_bytes;   /* for the bitmap of the huge primes' multiples */
-    size_t window_bytes; /* of that bitmap to mark at a time, so that they stay in the cache */
+    size_t window_bytes; /* of that bitmap to mark at a time: what the cache or the tiles hold */
     uint32_t bins;       /* into which hits can be sorted; 0 to mark them all in the cache */
     size_t sorted_bytes; /* for a window's sorted hits */
     size_t pass_bytes;   /* the most that a pass's bitmap of primes may take; 0 for no limit */
@@ -62,7 +62,7 @@ bool plan_has_hits(const struct geometry *geometry, uint64_t end);
 /* The entries that a segment needs: for the primes up to `largest`, and for one more. */
 uint32_t plan_stride(uint64_t largest);
 
-/* A hits bitmap is marked in equal windows that fit the cache. This is their length. */
+/* A hits bitmap is marked in equal windows. This is their length. */
 uint64_t plan_window_span(const struct geometry *geometry, const struct wheel *wheel,
                           uint64_t span);
 

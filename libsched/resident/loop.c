@@ -146,6 +146,12 @@ static void show_progress(struct iterator *iterator, double now)
     iterator->next_progress = now + PROGRESS_SECONDS;
 }
 
+static double horizon(const struct iterator *iterator)
+{
+    uint64_t limit = iterator->loop.iterations, done = iterator->position.iteration;
+    return limit ? (double)(limit - done) : fmax((double)done, LEAST_HORIZON);
+}
+
 /* Without the pool. Sets what this rank would have all do next. */
 static gpusched_status call_iteration(struct iterator *iterator, unsigned *wishes)
 {
@@ -154,7 +160,7 @@ static gpusched_status call_iteration(struct iterator *iterator, unsigned *wishe
     if (iterator->loop.progress && iterator->domain->ranks.transport.rank == 0 &&
         now >= iterator->next_progress)
         show_progress(iterator, now);
-    review_count(&iterator->review, iterator->domain);
+    review_count(&iterator->review, iterator->domain, horizon(iterator));
     error_clear();
     int returned = iterator->loop.iteration(&iteration, iterator->loop.user);
     now = clock_now();
@@ -163,12 +169,6 @@ static gpusched_status call_iteration(struct iterator *iterator, unsigned *wishe
               (now >= iterator->next_snapshot ? SNAPSHOT : 0) |
               (now >= iterator->next_save ? SAVE : 0);
     return returned ? callback_failed(GPUSCHED_ERROR_CALLBACK, "iteration", returned) : GPUSCHED_OK;
-}
-
-static double horizon(const struct iterator *iterator)
-{
-    uint64_t limit = iterator->loop.iterations, done = iterator->position.iteration;
-    return limit ? (double)(limit - done) : fmax((double)done, LEAST_HORIZON);
 }
 
 static gpusched_status follow_iteration(struct iterator *iterator, gpusched_status status,
@@ -262,14 +262,15 @@ static gpusched_report *report_of(const struct iterator *iterator)
                               .resumed = ranks->transport.rank == 0 ? iterator->resumed : 0,
                               .seconds = clock_now() - slabs->began,
                               .worker_count = slabs->count};
-    double real_part = iterator->review.all_iterations / fmax(1, iterator->review.stood_for);
     gpusched_worker_report *workers = calloc((size_t)slabs->count, sizeof *workers);
     for (int i = 0; workers && i < slabs->count; i++) {
         const struct slab *slab = &slabs->items[i];
         workers[i] = slab->report;
         workers[i].error = slab->error;
-        workers[i].busy_seconds *= real_part;
-        workers[i].exchange_seconds *= real_part;
+        /* The last timing may stand for iterations that never came. */
+        workers[i].busy_seconds = fmin(workers[i].busy_seconds, totals.seconds);
+        workers[i].exchange_seconds =
+            fmin(workers[i].exchange_seconds, totals.seconds - workers[i].busy_seconds);
         totals.numbers += workers[i].numbers;
         totals.threads =
             workers[i].thread < totals.threads ? totals.threads : workers[i].thread + 1;

@@ -112,7 +112,7 @@ static void add(const gpusched_reduction *reduction, void *into, bool *has_value
     *has_value = true;
 }
 
-/* A slab has seen the end of any step whose place a later one has taken. */
+/* A slab has seen the end of any step that is no longer among its `steps`. */
 static bool is_awaited(const gpusched_reduction *reduction, int place, struct slab *slab)
 {
     const struct slab_step *step = slab_step(slab, reduction->steps[place]);

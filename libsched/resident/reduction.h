@@ -60,7 +60,7 @@ int reduction_begin(gpusched_reduction *reduction);
 void reduction_take_set(const gpusched_reduction *reduction, struct slab *slab, size_t used);
 
 /* After the slab has enqueued that step. A reader who is an iteration late will next wait for the
- * step before, and the slabs' threads do that sooner while they are still together. */
+ * step before. Doing that here, on the slabs' threads, saves an OpenMP region. */
 void reduction_expect_read(const gpusched_reduction *reduction, struct slab *slab);
 
 /* Collective: waits for the step in that place, and merges its results. */

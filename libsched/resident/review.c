@@ -18,13 +18,15 @@ void review_restart(struct review *review, gpusched_domain *domain)
         domain->ranks.slabs.items[i].review_seconds = 0;
 }
 
-void review_count(struct review *review, gpusched_domain *domain)
+/* The first iteration may initialize or compile, so it stands only for itself. */
+void review_count(struct review *review, gpusched_domain *domain, double left)
 {
-    bool timed = review->iterations++ % domain->timing_stride == 0;
+    int stride = review->past_first ? domain->timing_stride : 1;
+    bool timed = review->iterations % stride == 0;
+    review->iterations += stride == domain->timing_stride;
     review->timed += timed;
-    domain->timed_iterations = timed ? domain->timing_stride : 0;
-    review->all_iterations++;
-    review->stood_for += domain->timed_iterations;
+    review->past_first = true;
+    domain->timed_iterations = timed ? fmin(stride, left) : 0;
 }
 
 bool review_is_due(const struct review *review, const gpusched_domain *domain, double now)

@@ -4,19 +4,18 @@
 
 #include "domain.h"
 
+/* What has happened since the last review. */
 struct review {
-    /* Since the last review. */
     double began;
     int iterations, timed;
-    /* In the whole loop. The timed iterations stand for a few more than there were. */
-    double all_iterations, stood_for;
+    bool past_first; /* of the loop's iterations */
 };
 
 /* Forgets the times so far, as after a pause. */
 void review_restart(struct review *review, gpusched_domain *domain);
 
-/* Before each iteration. */
-void review_count(struct review *review, gpusched_domain *domain);
+/* Before each iteration, of which at most so many are left. */
+void review_count(struct review *review, gpusched_domain *domain, double left);
 
 bool review_is_due(const struct review *review, const gpusched_domain *domain, double now);
 

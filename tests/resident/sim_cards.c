@@ -3,6 +3,7 @@
 #include "run/sim_support.h"
 
 #include <stdatomic.h>
+#include <unistd.h>
 
 static void expect_rows(const struct pausing *pausing, int worker, double rows)
 {
@@ -20,6 +21,13 @@ TEST(a_bad_first_split_is_mended)
     gpusched_domain_close(pausing.domain);
 }
 
+/* The host pauses, so that the loop's own time bounds nothing. */
+static void slow_down_the_first(struct pausing *pausing)
+{
+    pausing->row_seconds = pausing->iteration ? 1e-6 : 1e-5;
+    usleep(pausing->iteration == 2 ? 50000 : 0);
+}
+
 /* The first loop learns to time few iterations, and the second is shorter than that stride. */
 TEST(a_short_loop_reports_only_the_time_that_it_took)
 {
@@ -28,8 +36,9 @@ TEST(a_short_loop_reports_only_the_time_that_it_took)
     gpusched_report *report;
     REQUIRE(pausing_open(&pausing, NULL) == GPUSCHED_OK);
     REQUIRE(pausing_run(&pausing, 500, NULL) == GPUSCHED_OK);
-    REQUIRE(pausing_run(&pausing, 2, &report) == GPUSCHED_OK);
-    CHECK_BETWEEN(report->workers[0]->busy_seconds, 199e-6, report->seconds * 2);
+    pausing.before = slow_down_the_first;
+    REQUIRE(pausing_run(&pausing, 3, &report) == GPUSCHED_OK);
+    CHECK_BETWEEN(report->workers[0]->busy_seconds, 1.19e-3, 3e-3);
     gpusched_report_free(report);
     gpusched_domain_close(pausing.domain);
 }

@@ -88,7 +88,7 @@ static void mark_through_bins(struct sieve *sieve, const struct wheel *wheel, st
     module_launch(&sieve->module, KERNEL_primes_mark_tiles, tiles, &arguments);
 }
 
-/* Zeroing a window brings it into the cache just before it is marked. */
+/* Each window is zeroed just before it is marked, which brings a short one into the cache. */
 static void mark_hits(struct sieve *sieve, const struct wheel *wheel, struct range range)
 {
     uint64_t window_span = plan_window_span(&sieve->geometry, wheel, range.end - range.begin);

@@ -141,15 +141,18 @@ static void choose_bins(struct sieve *sieve, const struct limits *limits, uint64
                         uint64_t longest_chunk)
 {
     struct geometry *geometry = &sieve->geometry, in_cache = *geometry;
-    uint64_t end = end_of(sieve->query), tile_rows = (1 << HIT_BITS) / ROW_BITS - 1;
+    uint64_t end = end_of(sieve->query);
+    uint64_t tile_rows = (1 << HIT_BITS) / ROW_BITS - 1; /* a hit must reach the spare row too */
     size_t pass_bytes = wanted_bitmap_bytes(sieve, longest_chunk);
     geometry->bins = MOST_BINS;
-    while (sorter_bytes(geometry->bins) > (geometry->most_rows + SPARE_ROWS) * ROW_BYTES)
+    while (geometry->bins >= LEAST_BINS &&
+           sorter_bytes(geometry->bins) > (geometry->most_rows + SPARE_ROWS) * ROW_BYTES)
         geometry->bins /= 2;
     geometry->window_bytes = geometry->bins * lesser(geometry->most_rows, tile_rows) * ROW_BYTES;
     plan_table(geometry);
     geometry->sorted_bytes =
         plan_sorted_bytes(geometry, lesser(geometry->window_bytes, pass_bytes), end);
+    /* Room for a bitmap of hits, one of primes for gaps, and as much again to spare. */
     size_t bytes = lay_out(sieve, listed_span) + ENTRY_BYTES + 3 * pass_bytes;
     if (!plan_has_hits(geometry, end) || geometry->bins < LEAST_BINS ||
         geometry->window_bytes < in_cache.window_bytes || longest_chunk < integer_root(end) ||

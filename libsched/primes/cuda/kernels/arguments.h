@@ -31,7 +31,7 @@ enum {
     LEAST_BINS = 128,
     MOST_BINS = 512,
     LARGEST_WHEEL = 30030,
-    SORTER_BYTES = 4 * MOST_BINS + 80 + LARGEST_WHEEL + 2, /* of shared memory, before the bins */
+    SORTER_BYTES = 4 * MOST_BINS + 80 + LARGEST_WHEEL + 2, /* `struct sorter` in bins.cuh */
 
     TABLE_LIMIT = 1 << 24, /* an entry has 24 bits for its prime */
     LEAST_HUGE_PRIME = 1 << 20,
@@ -100,7 +100,7 @@ struct bin_arguments {
     struct lattice window; /* spans less than 2^32 */
     uint32_t *hits;
     uint32_t rows, tile_rows;         /* of all classes together */
-    uint32_t row_shift;               /* the logarithm of ROW_BITS / bins */
+    uint32_t row_shift;               /* turns a row into its first bit in its tile */
     uint32_t turn_factor, turn_shift; /* divide by half of the wheel */
     uint32_t minus_wheel;             /* saves the kernel a negation */
     uint32_t slot_step;               /* in bytes, from one slot of a bin to its next */

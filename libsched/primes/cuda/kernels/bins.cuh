@@ -17,7 +17,7 @@ static_assert(3 * AT_ONCE <= MANY, "steps of up to 3 primes stay far from overfl
 struct page_primes {
     uint32_t begin, end;
     uint32_t part_bits; /* each is shared by 2^part_bits threads, which take parts of the window */
-    uint32_t has_many;  /* multiples in a part */
+    uint32_t has_many;  /* whether a part has MANY multiples of each */
 };
 
 enum { HALF_CYCLE = LIST_WHEEL / 2 };
@@ -45,9 +45,9 @@ DEVICE uint32_t steps_to_coprime(uint32_t h)
     return distance;
 }
 
-/* Only multiples whose cofactor is coprime to 30 are visited. From the cofactor 2 h + 1, the top
- * two bits step h to the first of those. The next eight steps, which repeat, are four bits apart.
- */
+/* Only multiples whose cofactor is coprime to 30 are visited. Bits 30 and 31 are the step in h from
+ * the cofactor 2 h + 1 to the first such one. Bits 4 i and 4 i + 1 are the i-th step after that,
+ * and those eight repeat. */
 DEVICE uint32_t steps_from(uint32_t h)
 {
     uint32_t step = steps_to_coprime(h), steps = step << 30;
@@ -60,7 +60,7 @@ DEVICE uint32_t steps_from(uint32_t h)
 }
 
 /* Sorts the prime's multiples whose h is in [from, to). It follows several at once, so that their
- * waits for shared memory overlap. A Place must hold 3 * at_once primes more than `to`. */
+ * waits for shared memory overlap. A Place must hold to + 3 * at_once * prime. */
 template <int at_once, typename Place>
 DEVICE void sort_multiples(const bin_arguments &arguments, uint32_t origin, uint32_t prime,
                            uint32_t from, uint32_t to)
@@ -90,7 +90,7 @@ DEVICE void sort_multiples(const bin_arguments &arguments, uint32_t origin, uint
                 shared_add_if(residue_class[i] != NO_CLASS,
                               origin + 4 * (row[i] & (arguments.bins - 1)), arguments.slot_step);
         }
-        int32_t fullest = 0;
+        int32_t fullest = 0; /* signed, so that a multiple that took no slot counts as -1 */
         UNROLL
         for (int i = 0; i < at_once; i++) {
             uint32_t bit = splice<ROW_BITS>(row[i] << arguments.row_shift, turn[i]);
@@ -190,7 +190,8 @@ KERNEL(HITS_THREADS) primes_sort_hits(bin_arguments arguments)
         for (uint32_t i = thread; i < BIN_ROOM * arguments.slot_step / 4; i += HITS_THREADS)
             shared_memory()[SORTER_BYTES / 4 + i] = arguments.tile_rows * ROW_BITS + i % WARP;
     });
-    /* Higher pages take longer, so they go first, and the blocks' order turns with each round. */
+    /* Higher pages take longer, so they go first, and every other round reverses the blocks' order.
+     * After page 0 the number wraps around, which ends the loop. */
     DO_NOT_UNROLL
     for (uint32_t round = 0, last_page = pages;; round++) {
         uint32_t place = round % 2 ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
