@@ -23,13 +23,17 @@ struct loop : gpusched_loop {
     {
     }
     /* All of yours that iterations change, to go back with the fields after a failure. */
-    template <typename State> loop &with_state(State &changing)
+    template <typename T> loop &with_state(T *changing, size_t count)
     {
-        static_assert(std::is_trivially_copyable<State>::value && !std::is_pointer<State>::value,
-                      "the state is copied as bytes");
-        state = &changing;
-        state_size = sizeof changing;
+        static_assert(std::is_trivially_copyable<T>::value && !std::is_pointer<T>::value,
+                      "the state is copied as bytes; for a vector, give its data() and size()");
+        state = changing;
+        state_size = count * sizeof(T);
         return *this;
+    }
+    template <typename T> loop &with_state(T &changing)
+    {
+        return with_state(&changing, 1);
     }
 };
 
@@ -88,6 +92,12 @@ class domain
     template <typename Body, typename... Argument> void step(Body body, Argument... arguments)
     {
         step("step", std::move(body), arguments...);
+    }
+
+    /* Until every step so far has ended. */
+    void wait()
+    {
+        check(gpusched_domain_wait(*this));
     }
 
     /* Calls body(index) until it returns true, if it returns anything. Let a step's exception pass

@@ -44,6 +44,26 @@ static void count_up(const gpusched_chunk &chunk, int *values)
         values[i]++;
 }
 
+TEST(a_vector_as_the_state_comes_back_from_a_checkpoint)
+{
+    pool workers("cpu:2");
+    domain rows(workers, 0, 10);
+    field<int> u(rows);
+    for (uint64_t iterations : {2, 4}) {
+        std::vector<uint64_t> history(4);
+        loop settings = loop().with_state(history.data(), history.size());
+        settings.name = "history";
+        settings.checkpoint = "saved";
+        settings.iterations = iterations;
+        rows.iterate(settings, [&](uint64_t i) {
+            rows.step(on_cpu(count_up), inout(u));
+            rows.wait();
+            history[i] = iterations;
+        });
+        CHECK(history[0] == 2 && history[3] == (iterations == 4 ? 4 : 0));
+    }
+}
+
 TEST(rows_travel_round_a_periodic_field)
 {
     pool workers("cpu:3");

@@ -148,7 +148,7 @@ TEST(a_kernel_past_its_deadline_blocks_neither_the_run_nor_the_close)
 }
 
 /* Freeing pinned memory synchronizes, and CUDA does not say with which cards. */
-TEST(a_hung_card_does_not_hold_up_the_teardown_of_another)
+TEST(of_several_cards_a_hung_one_holds_up_no_others_teardown)
 {
     gpusched_pool_close(open_several_real());
     gpusched::pool pool = open_pool("0,1");

@@ -79,13 +79,13 @@ class SeveralCards(CommandTest):
     def setUp(self) -> None:
         self.uuids = need_several_cards()
 
-    def test_every_card_takes_part_in_a_count(self) -> None:
+    def test_several_cards_all_take_part_in_a_count(self) -> None:
         report = self.report("1e14", "--devices", "gpu")
         self.assert_exact(report, known(1e14))
         self.assertEqual(column(report, "uuid"), self.uuids)
         self.assertTrue(all(column(report, "primes")), report)
 
-    def test_validate_copies_between_every_pair(self) -> None:
+    def test_validate_copies_between_every_pair_of_several_cards(self) -> None:
         cards = self.report("validate", "--expect-gpus", len(self.uuids))["cards"]
         for check in "peers", "together":
             self.assertEqual({card["checks"][check]["result"] for card in cards}, {"PASS"}, cards)

@@ -1,6 +1,8 @@
 """Bad cards that are easy to pass and good ones that are easy to fail, each beside its twin."""
 
-from cli.command import SOURCE, needs_simulator
+import re
+
+from cli.command import BUILD, SOURCE, needs_simulator
 from health.rig import CARD as M
 from health.rig import RigTest, complaints, evidence
 
@@ -78,6 +80,10 @@ class Cases(RigTest):
     def test_code_without_tensor_cores(self) -> None:
         self.check(f"{M},ptx=50", "0 load WARN", "the tensor cores went untested")
         self.check(f"{M},ptx=75", "0 load WARN", "BF16")
+
+    def test_a_card_that_has_no_bf16(self) -> None:
+        if not re.search(r"compute_([56]\d|7[0-5])\b", (BUILD / "settings" / "device").read_text()):
+            self.skipTest("CUDA_ARCHS leaves such cards out")
         self.check(f"{M},major=7,minor=5", "")
 
     def test_what_the_driver_has_seen(self) -> None:

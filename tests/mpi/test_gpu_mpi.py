@@ -11,7 +11,7 @@ class RealGpu(MpiTest):
         self.assert_exact(report, known(1e13))
         self.assertEqual({w["rank"] for w in report["workers"] if w["kind"] == "gpu"}, {0})
 
-    def test_one_rank_for_each_card(self) -> None:
+    def test_one_rank_for_each_of_several_cards(self) -> None:
         uuids = need_several_cards()
         for ranks in [""] * len(uuids), [f"CUDA_VISIBLE_DEVICES={uuid}" for uuid in uuids]:
             report = self.ranks_report(ranks, "1e13")
