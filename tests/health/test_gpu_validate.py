@@ -24,7 +24,7 @@ class RealGpu(CommandTest):
             self.assertIn("FP64, FP32", card["checks"]["load"]["evidence"])
 
     def test_memory_reaches_85_percent_of_its_rating(self) -> None:
-        measured = self.first_card("--checks", "bandwidth")["measured"]
+        measured = self.first_card("--duration", "1s")["measured"]
         rating = measured["rated_memory_bytes_per_second"]
         if not rating or measured["memory_bus_bits"] < 1024:
             self.skipTest("needs a whole card with HBM")
@@ -56,9 +56,11 @@ class RealGpu(CommandTest):
     def test_peak_power_is_at_least_gpu_burns(self) -> None:
         program = self.tool("gpu_burn")
         uuid = self.first_card("--quick")["uuid"]
-        ours = self.peak_watts(uuid, lambda: self.first_card("--duration", "30s"))
+        ours = self.peak_watts(uuid, lambda: self.first_card("--duration", "15s"))
         folder = program.rpartition("/")[0]  # it loads its kernel from there
-        theirs = self.peak_watts(uuid, lambda: subprocess.check_output([program, "30"], cwd=folder))
+        command = [program, "-stts", "1", "15"]  # or it would wait 30 s more for its children
+        theirs = self.peak_watts(uuid, lambda: subprocess.check_output(command, cwd=folder))
+        print(f"{ours} W against {theirs} W")
         self.assertGreaterEqual(ours, theirs)
 
     def test_a_run_beside_another_process_says_so(self) -> None:

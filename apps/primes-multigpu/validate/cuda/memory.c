@@ -33,9 +33,8 @@ json_t *step_memory(const json_t *request)
 struct copy {
     struct sweep from, to;
 };
-enum { COPIES = 2, TRIES = 2 };
+enum { COPIES = 2, TRIES = 4 };
 
-/* Not as a peer copy, which reaches only four fifths of the rating on Hopper. */
 static void enqueue_copies(void *work)
 {
     const struct copy *copy = work;

@@ -200,12 +200,12 @@ static void test_each_card(struct rig *rig)
     run(rig, &OPEN, 0);
     run(rig, &MEMORY, 0);
     run(rig, &ANSWERS, 0);
-    run(rig, &BANDWIDTH, 0);
     for (size_t i = 0; i < rig->count && rig->count > 1; i++) {
         run_on(rig, i, i + 1, &LINK_ALONE, link);
         run_on(rig, i, i + 1, &BURN_ALONE, fmin(ALONE_SECONDS, duration / 4));
     }
     run(rig, &LINK, link);
+    run(rig, &BANDWIDTH, 0); /* well after the memory test has freed nearly all of the card */
     apply_load(rig);
     run(rig, &ANSWERS_HOT, 0);
     run(rig, &AFTER, 0);
