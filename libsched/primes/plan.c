@@ -40,10 +40,10 @@ static double most_primes_up_to(double limit)
 
 void plan_table(struct geometry *geometry)
 {
-    double hits = geometry->bins ? SORTED_TABLE_HITS : TABLE_HITS;
-    double limit = fmax(LEAST_HUGE_PRIME, geometry->most_rows * ROW_BITS / hits);
-    geometry->table_limit = (uint32_t)fmin(TABLE_LIMIT, limit) & ~1U;
-    geometry->table_reach = (uint32_t)fmin(TABLE_LIMIT, TABLE_REACH * limit);
+    double bits = geometry->most_rows * ROW_BITS;
+    double limit = bits / (geometry->bins ? SORTED_TABLE_HITS : TABLE_HITS);
+    geometry->table_limit = (uint32_t)fmin(TABLE_LIMIT, fmax(LEAST_HUGE_PRIME, limit)) & ~1U;
+    geometry->table_reach = (uint32_t)fmin(TABLE_LIMIT, TABLE_REACH * (bits / TABLE_HITS));
 }
 
 bool plan_has_hits(const struct geometry *geometry, uint64_t end)

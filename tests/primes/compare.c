@@ -36,11 +36,10 @@ static uint64_t random_period(uint64_t *seed)
 /* Where a prime joins the sieve: among them the first of each tier, and the first huge ones. */
 static uint64_t random_square(uint64_t *seed, uint64_t limit)
 {
-    static const uint64_t table_limits[] = {1814 * 1024 * 5,      1 << 24,
-                                            382 * 1024 * 5,       382 * 1024 * 10,
-                                            1814 * 1024 * 20 / 7, 1814 * 1024 * 40 / 7};
+    static const uint64_t table_limits[] = {1814 * 1024 * 5, 1 << 24, 382 * 1024 * 5,
+                                            382 * 1024 * 10, 1814 * 1024 * 20 / 7};
     uint64_t root = (uint64_t)__builtin_sqrt((double)limit);
-    uint64_t special = table_limits[random_next(seed) % 6] - 20 + random_next(seed) % 40;
+    uint64_t special = table_limits[random_next(seed) % 5] - 20 + random_next(seed) % 40;
     if (special < root && random_next(seed) % 4 == 0)
         root = special;
     root = primesieve_nth_prime(-1, root < 3 ? 3 : root > UINT32_MAX ? UINT32_MAX : root);

@@ -72,12 +72,12 @@ TEST(kernels_sort_hits_into_bins)
     static const struct {
         const char *card;
         uint64_t start, span;
-    } cases[] = {{"0", 200000000000001, 300000000},
+    } cases[] = {{"0", 300000000000001, 300000000},
                  {"1", 300000000000000, 40000001},
                  {"2", 999999999999999, 50000000},
-                 {"3", 113000000000000, 20000000}};
+                 {"3", 282000000000000, 20000000}};
     gpusched_pool_close(open_emulated(
-        "emulate,sms=2;emulate,sms=48,shared=163K;emulate,sms=8,shared=99K,l2=6M;emulate,sms=960",
+        "emulate,sms=2;emulate,sms=48,shared=163K;emulate,sms=8,shared=99K,l2=6M;emulate,sms=1440",
         "0"));
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         gpusched_pool *pool = open_pool(cases[i].card);
@@ -92,7 +92,7 @@ TEST(kernels_sort_hits_into_bins)
 TEST(kernels_where_sorted_hits_begin)
 {
     gpusched_pool *pool = open_emulated("emulate,sms=8", "0");
-    const uint64_t border = UINT64_C(10614491) * 10614491;
+    const uint64_t border = UINT64_C(1) << 48;
     struct trial trial = trial_of(border - 30000000, border + 11000000);
     trial.chunk_size = 20000000;
     expect_range(pool, trial);
