@@ -244,10 +244,7 @@ static int add_count(const gpusched_chunk *chunk, void *user)
 TEST(every_step_gets_a_zeroed_result)
 {
     static double values[5000];
-    gpusched_pool *pool = open_pool("cpu:2");
-    gpusched_domain *domain;
-    gpusched_domain_options range = {sizeof range, .end = 10};
-    REQUIRE(gpusched_domain_open(pool, &range, &domain) == GPUSCHED_OK);
+    gpusched_domain *domain = open_domain("cpu:2", (gpusched_domain_options){.end = 10});
     for (size_t size = sizeof *values; size <= sizeof values; size *= 70) {
         gpusched_reduction_options options = {sizeof options, .result_size = size};
         gpusched_step step = {sizeof step, .cpu = add_count};
