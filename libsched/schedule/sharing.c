@@ -106,11 +106,11 @@ void sharing_choose(struct schedule *schedule)
     if (schedule->policy != GPUSCHED_POLICY_ADAPTIVE || schedule->known_seconds == 0 ||
         schedule->ledger.waiting < schedule->total || schedule->active < 2)
         return;
+    struct candidate list[schedule->worker_count];
     for (int i = 0; i < schedule->worker_count && schedule->streaming; i++)
         if (schedule->workers[i].fills_link && schedule->workers[i].live &&
             !schedule->workers[i].standby)
             leave_link_to(schedule, &schedule->workers[i]);
-    struct candidate list[schedule->worker_count];
     double work = (double)schedule->total, rate = 0, seconds = INFINITY;
     int count = list_candidates(schedule, work, list);
     for (const struct candidate *next = list; next < list + count; next++) {

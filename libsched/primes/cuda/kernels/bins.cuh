@@ -147,8 +147,9 @@ DEVICE page_primes primes_of_page(const bin_arguments &arguments, uint32_t page,
     while (found.part_bits < 8 && (found.end - found.begin) << found.part_bits < LEAST_THREADS)
         found.part_bits++;
     found.end = page + 1 < arguments.pages ? min(found.end, listed) : listed;
-    uint32_t part_length = (uint32_t)arguments.window.span >> found.part_bits;
-    found.has_many = (float)(part_length / LIST_WHEEL * LIST_CLASSES) > MANY * __expf(logarithm);
+    uint32_t coprime =
+        ((uint32_t)arguments.window.span >> found.part_bits) / LIST_WHEEL * LIST_CLASSES;
+    found.has_many = (float)coprime > MANY * __expf(logarithm);
     return found;
 }
 
