@@ -42,7 +42,7 @@ void plan_table(struct geometry *geometry)
 {
     double bits = geometry->most_rows * ROW_BITS;
     double limit = bits / (geometry->bins ? SORTED_TABLE_HITS : TABLE_HITS);
-    geometry->table_limit = (uint32_t)fmin(TABLE_LIMIT, fmax(LEAST_HUGE_PRIME, limit)) & ~1U;
+    geometry->table_limit = (uint32_t)fmin(TABLE_LIMIT, limit) & ~1U;
     geometry->table_reach = (uint32_t)fmin(TABLE_LIMIT, TABLE_REACH * (bits / TABLE_HITS));
 }
 

@@ -34,7 +34,6 @@ enum {
     SORTER_BYTES = 4 * MOST_BINS + 80 + LARGEST_WHEEL + 2, /* `struct sorter` in bins.cuh */
 
     TABLE_LIMIT = 1 << 24, /* an entry has 24 bits for its prime */
-    LEAST_HUGE_PRIME = 1 << 20,
 
     PATTERNS = 2,
     FIRST_PERIOD = 17 * 19 * 23 * 29,

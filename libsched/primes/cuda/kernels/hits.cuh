@@ -13,8 +13,9 @@ struct odd_multiple {
     uint32_t cofactor; /* its h, modulo 15 but not reduced */
 };
 
-/* The first from h on, for a prime of at least LEAST_HUGE_PRIME. Both quotients are scaled down by
- * more than the floats can err, so that they are never too large, and the loop corrects them. */
+/* The first from h on, for a prime above 2^20, as all huge ones are with 48 KiB. Both quotients are
+ * scaled down by more than the floats can err, so that they are never too large, and the loop
+ * corrects them. */
 DEVICE odd_multiple first_odd_multiple(uint64_t h, uint32_t prime)
 {
     float reciprocal = __fdividef(0x1.fffffp-1f, (float)prime);
