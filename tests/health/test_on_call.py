@@ -117,7 +117,7 @@ class OnCall(RigTest):
             self.skipTest("needs two cores")
         env = rig_environment(2) | {"OMP_PROC_BIND": "true"}
         cards = f"{CARD},fault=hang;{CARD},stuck"
-        process = self.start("validate", *PATIENT, cards=cards, env=env)
+        process = self.start("validate", "--checks", "memory", *PATIENT, cards=cards, env=env)
         self.read_until(process, "memory: card 1")  # the other tester is well under way
         self.assertEqual([os.sched_getaffinity(pid) for pid in testers_of(process)], [cores])
 

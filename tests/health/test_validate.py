@@ -58,7 +58,11 @@ class Validate(RigTest):
         self.assert_caught("stuck", "memory", "bits 0x0000000000000020")
 
     def test_aliased_addresses(self) -> None:
-        self.assert_caught("alias", "memory", "holding its address")
+        self.assert_caught("alias", "memory", "holding its address", "--checks", "memory")
+
+    def test_a_copy_that_meets_bad_memory_fails_that_check_if_it_is_chosen(self) -> None:
+        for chosen, blamed in ("memory,bandwidth", "memory"), ("bandwidth", "bandwidth"):
+            self.assert_caught("alias", blamed, "after a copy", "--checks", chosen)
 
     def test_a_wrong_bit_in_each_format(self) -> None:
         formats = "fp64", "fp32", "fp16", "bf16"
@@ -103,7 +107,9 @@ class Validate(RigTest):
         self.assert_caught("fault=hang,after=3", "memory", "hung for 8 s", "--timeout", "8")
 
     def test_a_lost_card(self) -> None:
-        self.assert_caught("fault=lost,after=14", "primes", "CUDA_ERROR_UNKNOWN")
+        self.assert_caught(
+            "fault=lost,after=2", "primes", "CUDA_ERROR_UNKNOWN", "--checks", "primes,load"
+        )
 
     def test_a_sticky_error_that_poisons_its_process(self) -> None:
         self.assert_caught("fault=poison,after=5", "memory", "CUDA_ERROR_LAUNCH_FAILED")

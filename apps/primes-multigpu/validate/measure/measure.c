@@ -33,6 +33,7 @@ static const struct test
     MEMORY      = {"memory",    "memory",      CHECK_MEMORY,    ONLY(MEMORY), false},
     ANSWERS     = {"answers",   "answers",     CHECK_PRIMES,    ONLY(PRIMES), false},
     BANDWIDTH   = {"bandwidth", "bandwidth",   CHECK_BANDWIDTH, ONLY(BANDWIDTH), false},
+    FIRST_COPY  = {"bandwidth", "bandwidth",   CHECK_MEMORY,    ONLY(BANDWIDTH), false},
     LINK_ALONE  = {"link",      "link_alone",  CHECK_LINK,      ONLY(LINK), false},
     BURN_ALONE  = {"burn",      "burn_alone",  CHECK_LOAD,      ONLY(SPEED), false},
     LINK        = {"link",      "link",        CHECK_LINK,      ONLY(LINK), false},
@@ -198,6 +199,9 @@ static void test_each_card(struct rig *rig)
     }
     run(rig, &BEFORE, 0);
     run(rig, &OPEN, 0);
+    /* Once the memory test has freed nearly all of a card, copies are a tenth slower for a while.
+     * So they come first, and if they meet bad memory it is still that check which fails. */
+    run(rig, rig->options->checks & ONLY(MEMORY) ? &FIRST_COPY : &BANDWIDTH, 0);
     run(rig, &MEMORY, 0);
     run(rig, &ANSWERS, 0);
     for (size_t i = 0; i < rig->count && rig->count > 1; i++) {
@@ -205,7 +209,6 @@ static void test_each_card(struct rig *rig)
         run_on(rig, i, i + 1, &BURN_ALONE, fmin(ALONE_SECONDS, duration / 4));
     }
     run(rig, &LINK, link);
-    run(rig, &BANDWIDTH, 0); /* well after the memory test has freed nearly all of the card */
     apply_load(rig);
     run(rig, &ANSWERS_HOT, 0);
     run(rig, &AFTER, 0);
