@@ -145,7 +145,7 @@ static void run_round(struct commits *commits)
     commits->oldest = NULL;
     dispatch_unlock(dispatch);
     gpusched_status status = commit_all(commits, list, &settled);
-    dispatch_lock(dispatch);
+    dispatch_lock_with_backoff(dispatch);
     host_cost_observe(&dispatch->schedule.host.commit, commits->least_seconds);
     if (status)
         dispatch_stop(dispatch, status);

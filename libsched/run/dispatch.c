@@ -11,7 +11,12 @@ static const double LOCK_PAUSE_SECONDS = 3e-6;
 
 gpusched_status dispatch_open(struct dispatch *dispatch)
 {
-    pthread_mutex_init(&dispatch->lock, NULL);
+    /* The lock spins before it sleeps, as threads that start together all want it for a moment. */
+    pthread_mutexattr_t adaptive;
+    pthread_mutexattr_init(&adaptive);
+    pthread_mutexattr_settype(&adaptive, PTHREAD_MUTEX_ADAPTIVE_NP);
+    pthread_mutex_init(&dispatch->lock, &adaptive);
+    pthread_mutexattr_destroy(&adaptive);
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);

@@ -49,6 +49,12 @@ void dispatch_lock_contended(struct dispatch *dispatch);
 
 static inline void dispatch_lock(struct dispatch *dispatch)
 {
+    pthread_mutex_lock(&dispatch->lock);
+}
+
+/* For what happens at every chunk. Elsewhere, backing off would only delay a short run. */
+static inline void dispatch_lock_with_backoff(struct dispatch *dispatch)
+{
     if (pthread_mutex_trylock(&dispatch->lock))
         dispatch_lock_contended(dispatch);
 }

@@ -206,7 +206,7 @@ static void submit(struct lane *lane, struct pending *chunk)
 static struct pending *trade(struct lane *lane, enum work_state oldest)
 {
     double now = lane_is_card(lane) || oldest != WORK_DONE ? clock_now() : lane->busy_until;
-    dispatch_lock(lane->dispatch);
+    dispatch_lock_with_backoff(lane->dispatch);
     if (oldest == WORK_DONE)
         finish_oldest(lane, now);
     else if (oldest != WORK_RUNNING)
