@@ -12,6 +12,8 @@
 static const double BRIEF_SECONDS = 50e-6;
 /* A callback that takes longer is waiting for its card, which holds up no other thread. */
 static const double LONGEST_LAUNCH_SECONDS = 200e-6;
+/* In a run of so few, backing off from the lock costs more than it saves. */
+enum { FEW_CHUNKS = 8 };
 
 struct fault lane_fail(struct lane *lane, enum work_state state)
 {
@@ -33,7 +35,7 @@ static void record_time(struct lane *lane, const struct pending *chunk)
     lane->busy_until = begin + chunk->slot.seconds;
     lane->report.busy_seconds += chunk->slot.seconds;
     timeline_add(&lane->timeline, begin - began, lane->busy_until - began);
-    lane->has_finished = true;
+    lane->finished++;
 }
 
 static enum work_state look_at_oldest(struct lane *lane)
@@ -206,7 +208,10 @@ static void submit(struct lane *lane, struct pending *chunk)
 static struct pending *trade(struct lane *lane, enum work_state oldest)
 {
     double now = lane_is_card(lane) || oldest != WORK_DONE ? clock_now() : lane->busy_until;
-    dispatch_lock_with_backoff(lane->dispatch);
+    if (lane->finished < FEW_CHUNKS)
+        dispatch_lock(lane->dispatch);
+    else
+        dispatch_lock_with_backoff(lane->dispatch);
     if (oldest == WORK_DONE)
         finish_oldest(lane, now);
     else if (oldest != WORK_RUNNING)

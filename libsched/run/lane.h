@@ -29,7 +29,7 @@ struct lane {
     double last_seconds;             /* of the chunk before */
     uint64_t refused_at;             /* the generation that had no chunk for it */
 
-    bool has_finished; /* any chunk */
+    uint64_t finished; /* chunks */
     double busy_until;
     struct timeline timeline;
     gpusched_worker_report report; /* but for its counts, which are the committing thread's */

@@ -144,7 +144,7 @@ void lane_await_chunks(struct lane *lane)
     for (int i = 0; i < lane->slot_count && lane->dispatch->job->ordered; i++)
         if (lane->slots[i].in_use)
             device->runner->settle(device, &lane->slots[i].slot, false);
-    if (!lane->has_finished)
+    if (lane->finished == 0)
         await_stream(lane, "in set-up");
 }
 
