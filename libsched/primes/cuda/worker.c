@@ -52,6 +52,25 @@ static uint64_t query_span(const gpusched_primes_query *query)
     return end_of(query) - (query->start & ~UINT64_C(1));
 }
 
+struct timing {
+    int device;
+    double hertz;
+    bool has_watchdog;
+};
+
+/* The driver takes 0.6 ms over these two, as long as a count to 1e10 runs. A thread mostly keeps
+ * its card from run to run, and so asks once. */
+static struct timing timing_of(struct module *module)
+{
+    static _Thread_local struct timing last = {.device = -1};
+    if (last.device != module->worker->device) {
+        last.hertz = 1e3 * fmax(1, module_attribute(module, CU_DEVICE_ATTRIBUTE_CLOCK_RATE));
+        last.has_watchdog = module_attribute(module, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT);
+        last.device = module->status ? -1 : module->worker->device;
+    }
+    return last;
+}
+
 /* Partitions set up at the same time, so each takes only its part of the cache and of spare
  * memory. */
 static struct limits inspect(struct sieve *sieve)
@@ -60,11 +79,10 @@ static struct limits inspect(struct sieve *sieve)
     const gpusched_primes_query *query = sieve->query;
     double part = (double)module->worker->multiprocessors /
                   fmax(1, module_attribute(module, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
+    struct timing timing = timing_of(module);
     struct limits limits = {
-        .hertz = 1e3 * fmax(1, module_attribute(module, CU_DEVICE_ATTRIBUTE_CLOCK_RATE)),
-        .chunk_seconds = module_attribute(module, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)
-                             ? WATCHED_CHUNK_SECONDS
-                             : CHUNK_SECONDS,
+        .hertz = timing.hertz,
+        .chunk_seconds = timing.has_watchdog ? WATCHED_CHUNK_SECONDS : CHUNK_SECONDS,
         .shared_bytes =
             module_attribute(module, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
         .memory_bytes = (size_t)(0.9 * (double)module_free_memory(module)),
