@@ -66,6 +66,20 @@ def measure(label: str, method: Callable[[Array, Array], None], *arguments: Any)
     return seconds
 
 
+def two_way_seconds(x: Array, y: Array, repeats: int) -> float:
+    """The same bytes both ways at once, with no kernel: the least that pinned arrays can take."""
+    there, back = cp.empty(x.shape, x.dtype), cp.zeros(y.shape, y.dtype)
+    up, down = cp.cuda.Stream(), cp.cuda.Stream()
+    seconds = []
+    for _ in range(repeats + 1):
+        began = time.perf_counter()
+        there.data.copy_from_host_async(x.ctypes.data, x.nbytes, up)
+        back.data.copy_to_host_async(y.ctypes.data, y.nbytes, down)
+        cp.cuda.Device().synchronize()
+        seconds.append(time.perf_counter() - began)
+    return min(seconds[1:])
+
+
 def chunk_microseconds(repeats: int) -> float:
     """A chunk with an input and an output, and one operation."""
     x, y = (cupyx.zeros_pinned(SMALL_CHUNKS * SMALL_CHUNK_ROWS, np.float32) for _ in range(2))
@@ -95,6 +109,7 @@ def compare(rows: int, repeats: int) -> list[bool]:
     pinned_x[:] = x
     ours = measure("gpusched, pinned", with_gpusched, pinned_x, pinned_y, repeats)
     pinned = measure("plain CuPy, pinned", with_cupy, pinned_x, pinned_y, repeats) / ours
+    print(f"{'copies alone, pinned':28}{two_way_seconds(pinned_x, pinned_y, repeats):8.3f} s")
     cost = chunk_microseconds(repeats)
     return [
         verdict(f"{plain:.2f} times plain CuPy; the target is 3", plain >= 3),
