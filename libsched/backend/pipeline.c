@@ -26,6 +26,7 @@ struct pipeline {
     bool fetching;
     struct chunk_events events[EVENT_SETS];
     uint64_t submitted, polled;
+    uint64_t ended; /* chunks that are known to have ended, polled or not */
 
     enum work_state failure; /* what one chunk will end as; RUNNING if all may end well */
     uint64_t failing;        /* that chunk */
@@ -302,10 +303,23 @@ static enum work_state start_fetching(struct device *device, const struct slot *
     return WORK_RUNNING;
 }
 
+/* A query that finds its event reached takes over a microsecond, and one that does not a tenth of
+ * that. Chunks end in order, so among brief ones a query of the middle one answers for several. */
+static bool has_ended_with_others(struct device *device, const struct slot *slot)
+{
+    struct pipeline *pipeline = device->runner_state;
+    uint64_t middle = (pipeline->polled + pipeline->submitted) / 2;
+    if (pipeline->ended <= pipeline->polled && slot->brief && middle > pipeline->polled &&
+        pipeline->failure == WORK_RUNNING &&
+        device->operations->query(device, pipeline->events[middle % EVENT_SETS].at[ENDED]) == 0)
+        pipeline->ended = middle + 1;
+    return pipeline->ended > pipeline->polled;
+}
+
 static enum work_state poll_ending(struct device *device, struct slot *slot, struct event *end)
 {
     struct pipeline *pipeline = device->runner_state;
-    enum work_state state = query(device, end);
+    enum work_state state = has_ended_with_others(device, slot) ? WORK_DONE : query(device, end);
     if (state == WORK_DONE)
         state = device_state(device, measure(device, slot));
     if (state == WORK_DONE && chunk_output_collect(&pipeline->output, slot) > 0)

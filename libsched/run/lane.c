@@ -121,10 +121,14 @@ static bool chunks_are_brief(const struct lane *lane)
     return lane->last_seconds > 0 && lane->last_seconds < BRIEF_SECONDS;
 }
 
+static bool queues_deeply(const struct lane *lane)
+{
+    return lane->slot_count == MOST_SLOTS && chunks_are_brief(lane);
+}
+
 static bool has_room(const struct lane *lane)
 {
-    bool deep = lane->slot_count == MOST_SLOTS && chunks_are_brief(lane);
-    return !lane->draining && lane->queued < (deep ? MOST_SLOTS : lane->depth);
+    return !lane->draining && lane->queued < (queues_deeply(lane) ? MOST_SLOTS : lane->depth);
 }
 
 static const struct piece *next_piece(const struct lane *lane)
@@ -248,7 +252,11 @@ bool lane_step(struct lane *lane)
         (!has_room(lane) || lane->refused_at == lane->dispatch->generation))
         return false;
     struct pending *chunk = trade(lane, oldest);
-    if (chunk)
+    if (!chunk)
+        return ended;
+    /* A deep queue is filled at once, so that one look at the card finds several chunks ended. */
+    do
         submit(lane, chunk);
-    return ended || chunk;
+    while (queues_deeply(lane) && has_room(lane) && (chunk = trade(lane, WORK_RUNNING)));
+    return true;
 }

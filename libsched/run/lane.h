@@ -63,7 +63,7 @@ static inline bool lane_blocks(const struct lane *lane)
 /* Ends the lane's part in the run, for the cause in the thread's error text. */
 struct fault lane_fail(struct lane *lane, enum work_state state);
 
-/* Commits the oldest chunk if it has ended, and submits another if there is room. Returns whether
+/* Commits the oldest chunk if it has ended, and submits more if there is room. Returns whether
  * anything moved. */
 bool lane_step(struct lane *lane);
 

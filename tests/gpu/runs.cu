@@ -122,6 +122,21 @@ TEST(an_illegal_access_is_named_and_the_checkpoint_survives)
     }
 }
 
+TEST(brief_chunks_are_committed_only_up_to_a_fault)
+{
+    gpusched::pool pool = open_pool("0");
+    summing job(900000, false);
+    job.chunk_size = 50;
+    uint64_t end = 0, wrong = 0;
+    job.on_commit([&](const gpusched_chunk &c) {
+        wrong += *(uint64_t *)c.result != c.first * c.count + c.count * (c.count - 1) / 2;
+        end = c.first + c.count;
+    });
+    CHECK_EQUAL(gpusched_run(pool, &job, nullptr), GPUSCHED_ERROR_WORKER);
+    CHECK_EQUAL(wrong, 0);
+    CHECK_BETWEEN(end, 900000 - 8 * 50, 900000);
+}
+
 TEST(a_core_finishes_for_a_card_that_faults)
 {
     gpusched::pool pool = open_pool("0,cpu:1");

@@ -114,6 +114,32 @@ TEST(a_callback_that_waits_for_a_long_kernel_leaves_no_card_idle)
     }
 }
 
+/* The pause falls on every place of a deep queue in turn. */
+static int pause_now_and_then(const gpusched_chunk *chunk, void *user)
+{
+    int error = chunk->first % 101 == 100 ? enqueue_pause(chunk->stream, 1e-3) : 0;
+    return error ? error : audit_gpu(chunk, user);
+}
+
+TEST(among_brief_chunks_none_is_committed_before_it_has_ended_well)
+{
+    simulate("count=1");
+    for (uint64_t poison = 0; poison <= 9000; poison += 9000) {
+        struct audit audit;
+        audit_init_gpu(&audit, 0, 10000, 0);
+        audit.job.gpu = pause_now_and_then;
+        audit.job.policy = GPUSCHED_POLICY_DYNAMIC;
+        audit.job.chunk_size = 1;
+        audit.poison = poison;
+        CHECK_EQUAL(gpusched_run(NULL, &audit.job, NULL),
+                    poison ? GPUSCHED_ERROR_WORKER : GPUSCHED_OK);
+        uint64_t committed = ranges_total(&audit.committed);
+        CHECK_BETWEEN(committed, poison ? poison - 8 : 10000, poison ? poison : 10000);
+        CHECK_EQUAL(audit.sum, sum_of_range(0, committed));
+        audit_expect_sound(&audit);
+    }
+}
+
 static atomic_int failures_due;
 
 static int fail_when_due(const gpusched_chunk *chunk, void *user)
