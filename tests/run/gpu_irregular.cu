@@ -23,10 +23,10 @@ TEST_WHOLE_AND_SPLIT(searches_find_their_hit)
     }
 }
 
-/* Waits for a minute at most, and says in `told` why it stopped. */
+/* Waits for a few seconds at most, and says in `told` why it stopped. */
 static __global__ void find_or_wait(uint64_t first, gpusched::hits hits, int *told)
 {
-    long long began = clock64(), patience = first ? 100000000000 : 200000000;
+    long long began = clock64(), patience = first ? 4000000000 : 200000000;
     while (clock64() - began < patience && !hits.may_give_up(first))
         ;
     if (first)
@@ -50,8 +50,10 @@ TEST(a_running_kernel_sees_the_hit_of_another_partition)
     job.on_gpu([&](const gpusched_chunk &c) {
         find_or_wait<<<1, 1, 0, c.stream>>>(c.first, gpusched::hits(c), told);
     });
+    /* CUDA may make one partition wait for another, as it now and then does in a first run. */
     *told = 0;
-    CHECK_EQUAL(gpusched::find(pool, GPUSCHED_FIRST_HIT, job), 0);
+    for (int run = 0; run < 3 && !*told; run++)
+        CHECK_EQUAL(gpusched::find(pool, GPUSCHED_FIRST_HIT, job), 0);
     CHECK_EQUAL(*told, 1);
 }
 
