@@ -142,11 +142,19 @@ def selected(name: str, patterns: list[str]) -> bool:
     return any(fnmatch(name, p) for p in wanted) and not any(fnmatch(name, p) for p in unwanted)
 
 
+def keep_ignored_signals_from_tests() -> None:
+    """nohup and & ignore signals that tests send. Unlike ignoring, a handler is not inherited."""
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
+
+
 def main(arguments: list[str]) -> int:
     if not arguments:
         sys.exit(__doc__)
     if arguments[0] == "--case":
         return run_case(arguments[1])
+    keep_ignored_signals_from_tests()
     build = Path(arguments[0]).resolve()
     os.environ.update(TEST_BUILD=str(build), TEST_SOURCE=str(TESTS.parent))
     tests = [test for test in discover(build) if selected(test.name, arguments[1:])]

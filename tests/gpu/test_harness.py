@@ -16,19 +16,31 @@ def report_of(*planned: Step) -> tuple[bool, str]:
     return passed, Path("report").read_text()
 
 
+def mock_suite(suite: str, body: str) -> list[str]:
+    """Make a build with one test, a shell command, and return the command that runs it."""
+    script = f"#!/bin/sh\necho only\n[ $# = 0 ] || {body}\n"
+    for name, text in ("settings/host", ""), (f"tests/{suite}", script):
+        Path(name).parent.mkdir()
+        Path(name).write_text(text)
+        Path(name).chmod(0o755)
+    return [sys.executable, str(SOURCE / "tests" / "run.py"), ".", f"{suite}.*"]
+
+
 class Harness(unittest.TestCase):
     def test_a_skip_fails_under_require_gpu(self) -> None:
-        suite = "#!/bin/sh\necho skips\n[ $# = 0 ] || exit 77\n"
-        for name, text in ("settings/host", ""), ("tests/gpu_mock", suite):
-            Path(name).parent.mkdir()
-            Path(name).write_text(text)
-            Path(name).chmod(0o755)
-        command = [sys.executable, SOURCE / "tests" / "run.py", ".", "gpu_mock.*"]
+        command = mock_suite("gpu_mock", "exit 77")
         for switch, code, counts in ("", 0, "0 failed, 1 skipped"), ("1", 1, "1 failed, 0 skipped"):
             env = {**os.environ, "REQUIRE_GPU": switch}
             result = subprocess.run(command, env=env, capture_output=True, text=True)
             self.assertEqual(result.returncode, code, result.stderr)
             self.assertIn(counts, result.stdout)
+
+    def test_a_run_under_nohup_survives_and_its_tests_ignore_no_signal(self) -> None:
+        # The mask's last digit stands for signals 1 to 4.
+        command = mock_suite("mock", "{ kill -s HUP $PPID; grep '^SigIgn.*0$' /proc/$$/status; }")
+        ignoring = ["sh", "-c", "trap '' HUP INT QUIT; exec \"$@\"", "sh"]
+        result = subprocess.run([*ignoring, *command], capture_output=True, text=True)
+        self.assertIn("1 passed, 0 failed", result.stdout)
 
     def test_the_report_goes_on_after_a_failure_or_a_hang(self) -> None:
         last = Step(["expr", "6", "*", "7"])

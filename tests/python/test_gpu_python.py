@@ -98,7 +98,6 @@ class Card(PackageTest):
 
     @needs("cupy")
     def test_ctrl_c_stops_a_run_within_a_second(self) -> None:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
         sent = []
 
         def interrupt() -> None:

@@ -88,7 +88,6 @@ class Resident(PackageTest):
 
     def test_ctrl_c_and_a_checkpoint(self) -> None:
         self.open()
-        signal.signal(signal.SIGINT, signal.default_int_handler)
         options = {"checkpoint": "saved", "name": "stencil"}
         first, second, seen = Solver(), Solver(), []
 

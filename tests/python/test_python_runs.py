@@ -71,7 +71,6 @@ class Runs(PackageTest):
 
     def test_ctrl_c_stops_a_run_and_only_that_run(self) -> None:
         pool = self.open()
-        signal.signal(signal.SIGINT, signal.default_int_handler)
         for to_worker in False, True:
             calls = itertools.count()
 
@@ -90,7 +89,6 @@ class Runs(PackageTest):
         self.assertEqual(gpusched.primes.count(100), 25)
 
     def test_ctrl_c_leaves_a_slow_chunk_behind_unless_there_is_a_checkpoint(self) -> None:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
         released, ended = threading.Event(), []
 
         def slow(rows: range, seconds: float) -> int:
