@@ -7,7 +7,8 @@ import argparse
 import importlib.util
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -46,22 +47,34 @@ def wave_of_blocks(blocks: Any) -> Any:
     return blocks.map_blocks(wave, meta=cp.empty(0, blocks.dtype))
 
 
-def best_seconds(method: Callable[[Array, Array], None], x: Array, y: Array, repeats: int) -> float:
+def best_seconds(
+    run: Callable[[], object],
+    repeats: int,
+    untimed: Callable[[], AbstractContextManager[None]] = nullcontext,
+) -> float:
     """After one run to warm up."""
     seconds = []
     for _ in range(repeats + 1):
-        y[::1009] = np.nan
-        began = time.perf_counter()
-        method(x, y)
-        seconds.append(time.perf_counter() - began)
-        np.testing.assert_allclose(y[::1009], 2 * np.sin(x[::1009]) + 1, atol=1e-5)
+        with untimed():
+            began = time.perf_counter()
+            run()
+            seconds.append(time.perf_counter() - began)
     return min(seconds[1:])
 
 
-def measure(label: str, method: Callable[[Array, Array], None], *arguments: Any) -> float:
+@contextmanager
+def checking(x: Array, y: Array) -> Iterator[None]:
+    y[::1009] = np.nan
+    yield
+    np.testing.assert_allclose(y[::1009], 2 * np.sin(x[::1009]) + 1, atol=1e-5)
+
+
+def measure(
+    label: str, method: Callable[[Array, Array], None], x: Array, y: Array, repeats: int
+) -> float:
     memory = cp.get_default_memory_pool()
     memory.free_all_blocks()
-    seconds = best_seconds(method, *arguments)
+    seconds = best_seconds(partial(method, x, y), repeats, partial(checking, x, y))
     print(f"{label:28}{seconds:8.3f} s, {memory.total_bytes() / 2**30:5.2f} GiB in CuPy's pool")
     return seconds
 
@@ -70,25 +83,20 @@ def two_way_seconds(x: Array, y: Array, repeats: int) -> float:
     """The same bytes both ways at once, with no kernel: the least that pinned arrays can take."""
     there, back = cp.empty(x.shape, x.dtype), cp.zeros(y.shape, y.dtype)
     up, down = cp.cuda.Stream(), cp.cuda.Stream()
-    seconds = []
-    for _ in range(repeats + 1):
-        began = time.perf_counter()
+
+    def copy() -> None:
         there.data.copy_from_host_async(x.ctypes.data, x.nbytes, up)
         back.data.copy_to_host_async(y.ctypes.data, y.nbytes, down)
         cp.cuda.Device().synchronize()
-        seconds.append(time.perf_counter() - began)
-    return min(seconds[1:])
+
+    return best_seconds(copy, repeats)
 
 
 def chunk_microseconds(repeats: int) -> float:
     """A chunk with an input and an output, and one operation."""
     x, y = (cupyx.zeros_pinned(SMALL_CHUNKS * SMALL_CHUNK_ROWS, np.float32) for _ in range(2))
-    seconds = []
-    for _ in range(repeats + 1):
-        began = time.perf_counter()
-        gpusched.map(cp.negative, x, out=y, chunk_size=SMALL_CHUNK_ROWS)
-        seconds.append(time.perf_counter() - began)
-    return 1e6 * min(seconds[1:]) / SMALL_CHUNKS
+    run = partial(gpusched.map, cp.negative, x, out=y, chunk_size=SMALL_CHUNK_ROWS)
+    return 1e6 * best_seconds(run, repeats) / SMALL_CHUNKS
 
 
 def verdict(claim: str, met: bool) -> bool:
