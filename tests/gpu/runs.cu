@@ -3,6 +3,7 @@
 
 extern "C" {
 #include "support/gpu.h"
+#include "support/sums.h"
 }
 
 #include <chrono>
@@ -54,7 +55,7 @@ struct summing : gpusched::job<> {
         repeatable = 1;
         policy = GPUSCHED_POLICY_STATIC;
         on_cpu([](const gpusched_chunk &c) {
-            *(uint64_t *)c.result = c.first * c.count + c.count * (c.count - 1) / 2;
+            *(uint64_t *)c.result = sum_of_range(c.first, c.count);
         });
     }
 };
@@ -129,7 +130,7 @@ TEST(brief_chunks_are_committed_only_up_to_a_fault)
     job.chunk_size = 50;
     uint64_t end = 0, wrong = 0;
     job.on_commit([&](const gpusched_chunk &c) {
-        wrong += *(uint64_t *)c.result != c.first * c.count + c.count * (c.count - 1) / 2;
+        wrong += *(uint64_t *)c.result != sum_of_range(c.first, c.count);
         end = c.first + c.count;
     });
     CHECK_EQUAL(gpusched_run(pool, &job, nullptr), GPUSCHED_ERROR_WORKER);

@@ -6,11 +6,6 @@
 #include <time.h>
 #include <unistd.h>
 
-uint64_t sum_of_range(uint64_t first, uint64_t count)
-{
-    return first * count + (count % 2 ? (count - 1) / 2 * count : count / 2 * (count - 1));
-}
-
 bool audit_is_poisoned(const struct audit *audit, const gpusched_chunk *chunk)
 {
     return audit->poison && audit->poison - chunk->first < chunk->count;

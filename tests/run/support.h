@@ -4,6 +4,7 @@
 
 #include "base/ranges.h"
 #include "support/suite.h"
+#include "support/sums.h"
 
 #include <gpusched.h>
 #include <stdatomic.h>
@@ -30,9 +31,6 @@ bool audit_is_poisoned(const struct audit *audit, const gpusched_chunk *chunk);
 /* Both free the audit. The first wants the whole range; the second only that no promise broke. */
 void audit_expect_whole(struct audit *audit);
 void audit_expect_sound(struct audit *audit);
-
-/* Of [first, first + count), modulo 2^64. */
-uint64_t sum_of_range(uint64_t first, uint64_t count);
 
 gpusched_pool *open_pool(const char *devices);
 void sleep_seconds(double seconds);
