@@ -88,8 +88,9 @@ class Counting(MpiTest):
 
     def test_a_rank_that_loses_its_card_hands_its_work_back(self) -> None:
         for dying in 0, 2:
-            cards = [f"{SLOW}4e-6"] * 3
-            cards[dying] += ",fault=lost,after=8"
+            # With its clock understated, a card starts small, and so is sure of a second chunk.
+            cards = ["sms=1,clock_khz=200,speed=4e-6"] * 3
+            cards[dying] += ",fault=lost,after=9"
             result = self.run_ranks(bound(3), *COUNT, "--json", cards=";".join(cards))
             report = strict_json(result.stdout)
             self.assert_exact(report, known(1e8))
