@@ -42,7 +42,7 @@ class Resuming(CommandTest):
         self.assert_failed(run(*arguments, *SAVING, *CPU), 2, str(FILE), cause)
         self.assertEqual(FILE.read_bytes(), before)
 
-    def start_counting(self, prepare: Callable[[], object]) -> subprocess.Popen[str]:
+    def start_counting(self, prepare: Callable[[], object] | None = None) -> subprocess.Popen[str]:
         """Returns once a count that saves only when it ends is under way."""
         process = self.start(*ENDLESS, *SAVING, "--checkpoint-every", "1h", preexec_fn=prepare)
         wait_until(FILE.exists)
@@ -76,7 +76,7 @@ class Resuming(CommandTest):
     def test_every_signal_that_ends_a_job_saves_first(self) -> None:
         for name in "HUP", "USR1", "USR2", "XCPU", "QUIT", "ALRM":
             number = signal.Signals[f"SIG{name}"]
-            process = self.start_counting(lambda n=number: signal.signal(n, signal.SIG_DFL))
+            process = self.start_counting()
             empty = FILE.read_bytes()
             process.send_signal(number)
             self.assert_failed(finish(process), 128 + number, f"resumes from {FILE}")
